@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from . import device, gpu, sim
+from . import checker, device, gpu
 from .arguments import as_sequence, copy_all, to_host
 from .compiler import Source, as_options, read_source
 from .errors import CompileError, LaunchError
@@ -67,7 +68,7 @@ class Kernel:
             loaded.run(self._as_launched(launch, loaded.program), self._language.bind(loaded.program, args))
             return
         on_host = to_host(args)
-        sim.execute(self._job(launch, on_host, None, self._variables, None))
+        checker.execute(self._job(launch, on_host, None, self._variables, None))
         for original, result in zip(args, on_host, strict=True):
             if original is not result:
                 original.set(result)
@@ -83,7 +84,7 @@ class Kernel:
         *,
         gpu: Limits | None = None,
         max_steps: int | None = None,
-    ) -> sim.Report:
+    ) -> checker.Report:
         """Look for faults in the simulator, under several schedules. `args` are left untouched.
 
         `gpu` is the simulated card, an H100 unless you pass another `Limits`. The run is given up as
@@ -96,9 +97,11 @@ class Kernel:
             job = self._job(launch, to_host(args), gpu, dict(self._variables), max_steps)
         except LaunchError as error:
             if program:
-                return sim.refusal(program, error)
-            return sim.Report(self.name, [sim.Finding("bad-launch", "bad launch", why=str(error))], [])
-        return sim.check(job, seed)
+                return checker.refusal(program, error)
+            return checker.Report(
+                self.name, [checker.Finding("bad-launch", "bad launch", why=str(error))], []
+            )
+        return checker.check(job, seed)
 
     def trace(
         self,
@@ -112,7 +115,7 @@ class Kernel:
         schedule: str | None = None,
         gpu: Limits | None = None,
         max_steps: int | None = None,
-    ) -> sim.Trace:
+    ) -> checker.Trace:
         """Record one run in the simulator. `args` are left untouched; the trace has copies with the results.
 
         The seed picks the schedule, unless you name one: lockstep, forward, backward or random.
@@ -120,7 +123,13 @@ class Kernel:
         seed = whole_number("The seed", seed)
         launch, copies = Launch.of(grid, block, shared_mem, cooperative), copy_all(to_host(as_sequence(args)))
         job = self._job(launch, copies, gpu, dict(self._variables), max_steps)
-        return sim.trace(job, sim.seed_of(schedule, seed) if schedule else seed, copies)
+        return checker.trace(job, checker.seed_of(schedule, seed) if schedule else seed, copies)
+
+    def _after(self, trace: checker.Trace) -> "Kernel":
+        """This kernel with its __device__ variables as a traced launch left them."""
+        later = copy(self)
+        later._variables = dict(trace.variables)
+        return later
 
     def ptx(self, args: Sequence[Any] | None = None) -> str:
         """The PTX of the kernel and the functions that it calls. A Numba kernel needs its arguments."""
@@ -136,10 +145,10 @@ class Kernel:
 
     def _job(
         self, launch: Launch, args: Sequence[Any], card: Limits | None, variables: dict, max_steps: int | None
-    ) -> sim.Job:
+    ) -> checker.Job:
         program = self._language.program(args)
         arguments = self._language.bind(program, args)
-        return sim.Job(
+        return checker.Job(
             program, self._as_launched(launch, program), arguments, card or Limits(), variables, max_steps
         )
 

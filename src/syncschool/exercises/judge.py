@@ -9,10 +9,9 @@ import numpy as np
 
 from .. import device, gpu
 from ..arguments import copy_all
+from ..checker import SCHEDULES, Finding, Trace
 from ..errors import Error
 from ..kernel import Kernel
-from ..sim import Finding, Trace
-from ..sim.schedules import SCHEDULES
 from .answers import kernel_of, values_of
 from .model import Arrays, Case, Exercise, Prediction, Task
 

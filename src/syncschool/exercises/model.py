@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from ..checker import Trace
 from ..launch import Limits, Shape
-from ..sim import Trace
 
 Arrays = dict[str, Any]
 _MARKER = re.compile(r"\s*(?://|#)@ (.*)")

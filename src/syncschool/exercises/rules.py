@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from ..sim import Event, Trace
+from ..checker import Event, Trace
 from .model import Case, Rule
 
 _PRIMITIVES = {"barrier": "block barrier", "__syncwarp": "`__syncwarp`"}

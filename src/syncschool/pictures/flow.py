@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, groupby, pairwise
 from typing import Any, NamedTuple
 
-from ..sim import Trace
+from ..checker import Trace
 from ..sim.words import numbered
 from . import reading, symbols
 from .canvas import BACK, LINES, Canvas, Point, measure, shorten, wrap

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from ..checker import Trace
 from ..launch import Launch, Shape
-from ..sim import Trace
 from . import reading, symbols
 from .canvas import BACK, FRONT, Canvas, measure, shorten
 from .colours import DATA, FAINT, GRID, GROUPS, INK, MUTED, PAPER, blend, ink_on, tint

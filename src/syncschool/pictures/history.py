@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from itertools import groupby
 
-from ..sim import Event, Finding, Trace
+from ..checker import Event, Finding, Trace
 from . import reading, symbols
 from .canvas import BACK, FRONT, Canvas, measure, shorten
 from .colours import ATOMIC, FAINT, FAULT, INK, MUTED, PAPER, WAIT, WASH, blend

@@ -8,8 +8,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
+from ..checker import Event, Trace
 from ..launch import Dim3
-from ..sim import Event, Trace
 from ..sim.words import numbered, subscripted
 from .picture import PictureError
 

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from ..sim import Trace
+from ..checker import Trace
 from ..sim.words import numbered
 from . import reading, symbols
 from .canvas import BACK, FRONT, Canvas, measure

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
-from ..sim import Event, Trace
+from ..checker import Event, Trace
 from ..sim.words import numbered
 from . import reading, symbols
 from .canvas import BACK, FRONT, Canvas, measure, shorten

@@ -7,7 +7,7 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from ..sim import Event, Trace
+from ..checker import Event, Trace
 from .reading import ACCESSES, BARRIERS, GRID_BARRIER, Polls, cluster_of, is_visible, only_looks, sources
 
 _MOST_STEPS = 400

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
-from ..sim import Event, Finding, Trace
+from ..checker import Event, Finding, Trace
 from ..sim.words import numbered
 from . import reading
 from .reading import ACCESSES, BARRIERS, counted, named

@@ -9,15 +9,15 @@ from .site import CLUSTER, Site
 from .state import Block, Meeting, Thread, Warp
 
 
-def _come(t: Thread, site: Site, offer: object = None) -> None:
+def _come(t: Thread, site: Site, offer: object = None, number: int = 0, count: int = 0) -> None:
     t.site, t.pc, t.offer = site, site.pc, offer
     if t.machine.events is not None:
-        _record_arrival(t, site)
+        _record_arrival(t, site, number, count)
 
 
-def _record_arrival(t: Thread, site: Site) -> None:
+def _record_arrival(t: Thread, site: Site, number: int, count: int) -> None:
     t.machine.time += 1
-    t.machine.record("arrive", t, site, name=site.action)
+    t.machine.record("arrive", t, site, name=site.action, index=number, size=count)
 
 
 def _release(t: Thread) -> order.Release | None:
@@ -44,7 +44,7 @@ def _reduce(threads: list[Thread]) -> None:
 def block_barrier(t: Thread, site: Site, number: int, vote: bool | None = None) -> None:
     t.site, t.pc, t.offer = site, site.pc, vote  # _come, spelled out: nothing is called more often than this
     if t.machine.events is not None:
-        _record_arrival(t, site)
+        _record_arrival(t, site, number, 0)
     block = t.block
     waiting = block.waiting[number]
     waiting.append(t)
@@ -74,7 +74,7 @@ def named_barrier(
     t: Thread, site: Site, number: int, count: int, waits: bool, vote: bool | None = None
 ) -> None:
     """bar.sync and bar.arrive with a thread count. Each whole warp that comes counts as 32."""
-    _come(t, site, vote)
+    _come(t, site, vote, number, count)
     meeting = t.block.meetings.setdefault(number, Meeting())
     meeting.arrived[t] = _release(t)
     if waits:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ..launch import Dim3, Launch, Limits
-from .report import Report
+from .report import Finding, Report
 
 
 class Event(NamedTuple):
@@ -36,6 +36,11 @@ class Event(NamedTuple):
     stale: bool = False
     atomic: bool = False  # includes the volatile read that a loop polls
     extent: int = 0  # the bytes of the whole variable, unless it is an argument
+    order: str = ""  # "" if plain; else volatile, relaxed, acquire, release, acq_rel, or for a fence sc
+    scope: str = ""  # of a fence or of an access that is not plain: block, cluster or device
+    source: int = 0  # for a read or update that is not plain, the time of the like write that it saw, or 0
+    reduction: bool = False  # an update by `red`, which returns nothing
+    discarded: bool = False  # a read that the compiler hoisted above its guard, and whose value it dropped
 
 
 @dataclass(frozen=True, repr=False)
@@ -51,6 +56,10 @@ class Trace:
     report: Report
     races: list[tuple[int, int]]  # the times of every racing pair, where the report has one for each fault
     cluster: Dim3
+    parameters: list[str]  # the author's name for each PTX parameter; a Numba array takes several
+    variables: dict[str, bytes]  # __device__ variables, as the run left them
+    further_seeds: tuple[int, ...] = ()  # runs with weak memory that could end otherwise than this one
+    stale_read: Finding | None = None  # the likeliest cause, if this run's results are wrong
 
     def __repr__(self) -> str:
         return f"<Trace of {self.kernel}: {len(self.events):,} events, {self.schedule}, seed {self.seed}>"

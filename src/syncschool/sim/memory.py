@@ -200,6 +200,17 @@ def _record(t: Thread, site: Site, region: Region, offset: int, value: Any, stal
         owner = region.owner if region.space == "shared" else None
         where = {"name": name, "space": region.space, "offset": offset, "size": site.size, "index": index}
         where["extent"] = 0 if region.dtype else len(region.data)
+        if site.order:
+            where |= {"order": site.order, "scope": ("block", "cluster", "device")[site.scope]}
+            where["reduction"] = site.reduction
+            if site.action != "write":
+                where["source"] = region.strong_writes.get((offset, site.size), 0)
+        if site.action != "read":
+            overlapped = [(o, n) for o, n in region.strong_writes if -n < o - offset < site.size]
+            for key in overlapped:
+                del region.strong_writes[key]
+            if site.order:
+                region.strong_writes[offset, site.size] = t.machine.time
         t.machine.record(
             site.action, t, site, **where, value=value, peer=owner, stale=stale, atomic=site.atomic
         )

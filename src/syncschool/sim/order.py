@@ -123,7 +123,8 @@ def learn(t: Thread, heard: Knowledge) -> None:
 def fence(t: Thread, site: Site) -> None:
     machine = t.machine
     machine.time += 1
-    machine.record("fence", t, site, name=("block", "cluster", "device")[site.scope])
+    scope = ("block", "cluster", "device")[site.scope]
+    machine.record("fence", t, site, name=scope, scope=scope, order=site.order)
     if not machine.checking:
         return
     if site.acquires:

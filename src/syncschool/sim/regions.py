@@ -37,6 +37,7 @@ class Region:
     padding: bytes = b""  # of an array of records: 255 for each byte of one that is in no field
     logs: dict[int, dict[object, Log]] = field(default_factory=dict)  # what was published, by offset
     copied: dict[int, Undefined] = field(default_factory=dict)  # why a byte stored here is undefined
+    strong_writes: dict[tuple[int, int], int] = field(default_factory=dict)  # their times, for a trace
     was_read: bool = False  # while it had no shadow
     view: memoryview = field(init=False)  # of the data, and quicker to assign to
     mask: int = field(init=False)

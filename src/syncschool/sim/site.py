@@ -33,6 +33,8 @@ class Site:
     rewrite: object = None  # equal for the load and the store of one `x += ...`
 
     # Atomics, fences and barriers
+    order: str = ""
+    reduction: bool = False
     scope: int = DEVICE
     acquires: bool = False
     releases: bool = False

@@ -53,6 +53,10 @@ class Accesses(Base):
             volatile="volatile" in parts,
             rewrite=self.flow.rewrites.get(id(instruction)),
             scope=_scope(instruction),
+            order=next(
+                (p for p in parts if p in _ORDERINGS - {"weak", *SCOPES}), "relaxed" * (action == "update")
+            ),
+            reduction=instruction.opcode == "red",
             acquires=bool({"acquire", "acq_rel"} & set(parts)),
             releases=bool({"release", "acq_rel"} & set(parts)),
             **more,
@@ -155,7 +159,9 @@ class Accesses(Base):
         parts = set(instruction.parts[1:])
         if parts - {"sc", *_ORDERINGS}:
             raise Unsupported
-        ordering = {"acquires": "release" not in parts, "releases": "acquire" not in parts}
+        ordering: dict[str, Any] = {"acquires": "release" not in parts, "releases": "acquire" not in parts}
+        named = "sc" if instruction.opcode == "membar" else next(iter(parts - set(SCOPES)), "acq_rel")
+        ordering["order"] = named
         yield f"fence(t, s{self.new_site(instruction, 'fence', scope=_scope(instruction), **ordering).pc})"
 
     _membar_ = _fence_

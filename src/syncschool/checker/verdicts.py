@@ -5,12 +5,12 @@ from typing import Any
 
 from ..errors import KernelError, LaunchError
 from ..program import Program
-from . import explain
-from .events import Trace
-from .job import Job
-from .report import Finding, Report
-from .run import Run
-from .schedules import SCHEDULES, for_seed
+from ..sim import explain
+from ..sim.events import Trace
+from ..sim.job import Job
+from ..sim.report import Finding, Report
+from ..sim.run import Run
+from ..sim.schedules import SCHEDULES, for_seed
 
 _LONG_RUN = 250_000  # steps, past which further schedules are tried only if they can tell something new
 _LARGE_LAUNCH = 16_384  # threads
@@ -63,6 +63,7 @@ def trace(job: Job, seed: int, args: tuple[Any, ...]) -> Trace:
     return Trace(
         program.name, program.source, job.launch, job.gpu, name, seed,
         run.machine.events or [], args, report, run.machine.races, program.cluster,
+        program.parameter_names, job.variables,
     )  # fmt: skip
 
 

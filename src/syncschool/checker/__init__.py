@@ -1,0 +1,12 @@
+"""The three uses of the simulator, and what they return: results, a report, or a trace."""
+
+from ..sim.events import Event, Trace
+from ..sim.job import Job
+from ..sim.report import Finding, Report
+from ..sim.schedules import SCHEDULES
+from .verdicts import check, execute, refusal, seed_of, trace
+
+__all__ = [
+    "SCHEDULES", "Event", "Finding", "Job", "Report", "Trace",
+    "check", "execute", "refusal", "seed_of", "trace",
+]  # fmt: skip
