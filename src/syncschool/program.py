@@ -1,10 +1,15 @@
 """A compiled kernel, with what is needed to speak of it in its author's words."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from . import ptx
+
+
+def _no_padding(parameter: int) -> bytes:
+    return b""
 
 
 @dataclass(eq=False)
@@ -17,6 +22,9 @@ class Program:
     source: list[str]  # its lines
     parameter_names: list[str]  # one for each PTX parameter
     variable_names: dict[str, str] = field(default_factory=dict)  # where demangling cannot tell
+    # For a PTX parameter's number: one element of what it points to, with the bits set that belong to no
+    # field. Empty if there are none, or if they cannot be found. The first call may cost a compile.
+    padding: Callable[[int], bytes] = _no_padding
 
     def lines(self, places: tuple[ptx.Place, ...]) -> tuple[int, ...]:
         """The author's lines among an instruction's places: the innermost, then its call sites."""

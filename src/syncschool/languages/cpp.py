@@ -12,6 +12,7 @@ from ..arguments import Argument, Parameter
 from ..compiler import SIMULATED_ARCH, Source, compile_source
 from ..errors import CompileError
 from ..program import Program, mangled_names
+from .padding import Padding
 
 _parse = lru_cache(maxsize=32)(ptx.parse)
 _QUALIFIERS = r"\b(const|volatile|__restrict__|__restrict|__grid_constant__|signed|struct)\b|(cuda::)?std::"
@@ -43,14 +44,15 @@ class CppKernel:
 
     def _compile(self, arch: str) -> tuple[Program, bytes]:
         if arch not in self._images:
-            qualified = "<" in self.name or "::" in self.name
-            compiled = compile_source(self.source, arch, self.name if qualified else "")
+            instance = self.name if "<" in self.name or "::" in self.name else ""
+            compiled = compile_source(self.source, arch, instance)
             module = _parse(compiled.ptx)
             entry = self._find(module, compiled.symbol or self.name)
             parameters = _parameters(_declarations(self.source, self.name, entry), entry)
             names = [parameter.name for parameter in parameters]
             lines = self.source.text.split("\n")
             program = Program(self.name, compiled.ptx, module, entry, self.source.file, lines, names)
+            program.padding = Padding(self.source, instance or _qualified_name(entry.name), entry.name)
             self._parameters[program] = parameters
             self._images[arch] = program, compiled.cubin
         return self._images[arch]
@@ -84,6 +86,13 @@ def _plain_name(symbol: str) -> str:
     names = mangled_names(symbol)
     nested = (name for name in names if re.search(f"{len(name)}{re.escape(name)}[EI]", symbol))
     return next(nested, names[0]) if symbol.startswith("_ZN") else names[0]
+
+
+def _qualified_name(symbol: str) -> str:
+    """_ZN4demo5scaleEPfi is demo::scale. A namespace with no name is left out."""
+    name, names = _plain_name(symbol), mangled_names(symbol)
+    outer = names[: names.index(name)] if symbol.startswith("_ZN") else []
+    return "::".join([*(each for each in outer if not each.startswith(("_GLOBAL__N", "_INTERNAL"))), name])
 
 
 def _headings(source: Source, name: str) -> list[re.Match[str]]:

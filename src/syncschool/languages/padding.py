@@ -1,0 +1,113 @@
+"""Find the bits of a C++ struct that belong to no field, from the compiler's debug information."""
+
+import contextlib
+import math
+from dataclasses import replace
+from functools import cached_property
+from typing import NamedTuple
+
+from ..compiler import Source, compile_source
+from ..errors import CompileError
+from . import dwarf
+from .dwarf import Attribute, Entry, Tag
+
+_ALIASES = (Tag.TYPEDEF, Tag.CONST, Tag.VOLATILE, Tag.RESTRICT)
+_POINTERS = (Tag.POINTER, Tag.REFERENCE)
+_RECORDS = (Tag.STRUCT, Tag.CLASS, Tag.UNION)
+# The compiler describes a struct only if some code needs its fields. This code does, for each parameter.
+_PROBE = """
+
+namespace syncschool_probe {
+template <class T> struct Holder { char first; T element; };
+template <class T, int = sizeof(T[1])> __device__ int need(T* p, int) { return ((Holder<T>*)p)->first; }
+template <class T> __device__ int need(T*, long) { return 0; }
+__device__ int need(decltype(nullptr), ...) { return 0; }
+template <class T> struct Pointer { using type = decltype(nullptr); };
+template <class T> struct Pointer<T*> { using type = T*; };
+template <class T> struct Pointer<T&> { using type = T*; };
+template <class F> struct Each;
+template <class... P> struct Each<void(P...)> {
+    static __device__ void run() { int all[] = {0, need(typename Pointer<P>::type(), 0)...}; }
+};
+}
+__global__ void syncschool_probe_kernel() { syncschool_probe::Each<decltype(KERNEL)>::run(); }
+"""
+
+
+class _Layout(NamedTuple):
+    size: int  # in bytes
+    fields: int  # bit n is set if bit n of the object belongs to a field
+
+
+class Padding:
+    """A kernel's `Program.padding`. The first call compiles the source again, with debug information."""
+
+    def __init__(self, source: Source, name: str, symbol: str) -> None:
+        """`name` is the kernel as C++ code outside any namespace would write it."""
+        self._source, self._name, self._symbol = source, name, symbol
+
+    def __call__(self, parameter: int) -> bytes:
+        return self._masks.get(parameter, b"")
+
+    @cached_property
+    def _masks(self) -> dict[int, bytes]:
+        masks = {}
+        for number, parameter in enumerate(self._parameters()):
+            with contextlib.suppress(LookupError, ValueError):  # void, or a type that is only declared
+                masks[number] = _mask(_type_of(parameter))
+        return masks
+
+    def _parameters(self) -> list[Entry]:
+        options = (*(option for option in self._source.options if "dopt" not in option), "-G")
+        # An overloaded kernel has no name that a probe can use, so it makes do with none.
+        for probe in _PROBE.replace("KERNEL", self._name), "":
+            source = replace(self._source, text=self._source.text + probe, options=options)
+            with contextlib.suppress(CompileError, LookupError):
+                compiled = compile_source(source, instance=self._name if probe else "", lines=False)
+                functions = {e.attributes.get(Attribute.LINKAGE_NAME): e for e in dwarf.entries(compiled.ptx)}
+                kernel = functions[compiled.symbol or self._symbol]
+                return [child for child in kernel.children if child.tag == Tag.PARAMETER]
+        return []
+
+
+def _mask(pointer: Entry) -> bytes:
+    if pointer.tag not in _POINTERS:
+        return b""
+    size, fields = _layout(_type_of(pointer))
+    padding = ~fields & _ones(8 * size)
+    return padding.to_bytes(size, "little") if padding else b""
+
+
+def _type_of(entry: Entry) -> Entry:
+    kind = entry.attributes[Attribute.TYPE]
+    return _type_of(kind) if kind.tag in _ALIASES else kind
+
+
+def _layout(kind: Entry) -> _Layout:
+    if kind.tag == Tag.ARRAY:
+        size, fields = _layout(_type_of(kind))
+        count = math.prod(axis.attributes.get(Attribute.COUNT, 0) for axis in kind.children)
+        return _Layout(size * count, int.from_bytes(fields.to_bytes(size, "little") * count, "little"))
+    size = 8 if kind.tag in _POINTERS else kind.attributes[Attribute.BYTE_SIZE]
+    if kind.tag not in _RECORDS:
+        return _Layout(size, _ones(8 * size))
+    fields = 0
+    for member in kind.children:
+        if member.tag in (Tag.MEMBER, Tag.INHERITANCE):
+            fields |= _member_bits(member) << 8 * dwarf.member_offset(member)
+    return _Layout(size, fields & _ones(8 * size))
+
+
+def _member_bits(member: Entry) -> int:
+    facts = member.attributes
+    if Attribute.BIT_SIZE not in facts:
+        return _layout(_type_of(member)).fields
+    if Attribute.NAME not in facts:  # a bit-field with no name is padding
+        return 0
+    # DWARF counts a bit-field's offset from the high end of the word that holds it.
+    width = facts[Attribute.BIT_SIZE]
+    return _ones(width) << 8 * facts[Attribute.BYTE_SIZE] - facts[Attribute.BIT_OFFSET] - width
+
+
+def _ones(bits: int) -> int:
+    return (1 << bits) - 1
