@@ -8,7 +8,7 @@ EXTRAS := dev$(GPU_EXTRA)
 COURSE := my-course
 INSTALLED := .venv/.installed-$(EXTRAS)
 
-.PHONY: install lab test test-gpu lint notebooks site bench bench-grading
+.PHONY: install lab test test-long test-gpu lint notebooks site bench bench-grading
 
 install: $(INSTALLED)
 
@@ -25,6 +25,9 @@ test: install
 	SYNCSCHOOL_DEVICE=sim $(BIN)/syncschool doctor
 	SYNCSCHOOL_DEVICE=sim $(BIN)/pytest -n auto --maxprocesses 8 --dist loadgroup tests
 	SYNCSCHOOL_DEVICE=sim $(BIN)/pytest -n auto --maxprocesses 8 --dist loadscope --nbval notebooks
+
+test-long: install
+	SYNCSCHOOL_DEVICE=sim $(BIN)/python -m tests.reference.sweep --minutes $(or $(MINUTES),30) $(if $(SEED),--seed $(SEED))
 
 test-gpu: install
 	SYNCSCHOOL_DEVICE=gpu $(BIN)/syncschool doctor
