@@ -1,0 +1,31 @@
+"""The simulator shows what the axioms allow, and nothing that they forbid."""
+
+from itertools import product
+
+import pytest
+
+from .axioms import allowed
+from .kernels import VALUES, assert_failed, check, is_reported, run
+from .shapes import TESTS
+
+MORE_SEEDS = (*range(-12, 0), *range(4, 12))  # the negative ones have weak memory
+
+
+def each(tests):
+    """The tests of one order share a compile, so they go to one worker."""
+    grouped = [pytest.param(t, id=str(t), marks=pytest.mark.xdist_group(f"litmus {t.order}")) for t in tests]
+    return pytest.mark.parametrize("test", grouped)
+
+
+@each(test for test in TESTS if test.weak in allowed(test))
+def test_one_check_reports_an_allowed_weak_outcome(test):
+    assert is_reported(test, test.weak)
+
+
+@each(TESTS)
+def test_no_forbidden_outcome_is_shown(test):
+    report = check(test, set(product(range(VALUES), repeat=len(test.weak))) - allowed(test))
+    assert not assert_failed(report), str(report)
+    assert {finding.kind for finding in report.findings} == ({"race"} if test.races else set()), str(report)
+    shown = {run(test, seed): seed for seed in MORE_SEEDS}
+    assert not {outcome: seed for outcome, seed in shown.items() if outcome not in allowed(test)}
