@@ -95,6 +95,13 @@ def test_struct_from_a_header_under_options(tmp_path, option):
     assert found(0) == bytes.fromhex(GAP)
 
 
+def test_header_edited_since_the_kernel_was_compiled(tmp_path):
+    (tmp_path / "t.cuh").write_text("struct T { int a, b; };")
+    found = padding_of(f'#include "t.cuh"\n{COPY}', folder=tmp_path)
+    (tmp_path / "t.cuh").write_text("struct T { char a; int b; };")
+    assert found(0) == b""
+
+
 def test_kernel_that_calls_libraries():
     found = padding_of(f"""#include <cooperative_groups.h>
         #include <cooperative_groups/reduce.h>

@@ -1,19 +1,31 @@
 """Compile CUDA C++ with NVRTC, which needs neither a GPU nor a driver."""
 
 import base64
+import contextlib
+import os
 import re
+import shutil
+import tempfile
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from .cache import cached
+from .cache import Entry, cached, header_inputs
 from .errors import CompileError, SetupError
 from .system import require_supported
 
 SIMULATED_ARCH = "compute_90"
-# A folder in which NVRTC keeps parsed headers, which saves most of a compile. For one process at a time.
+# A folder in which NVRTC keeps parsed headers, which saves most of a compile. For one process at a time,
+# and for headers that do not change while the folder is in use: NVRTC does not look at them again.
 precompiled_headers: Path | None = None
+_ROOM_FOR_PCH = 2**30  # bytes. NVRTC maps a temporary file, and the process dies if that fills the disk.
+_DISK_FAULT = re.compile(
+    r"(?im)^(?:\S.*: )?(?:catastrophic|command-line) error: "
+    r"((?:error while writing|cannot open (?!source)|invalid PCH|unable to obtain mapped memory).*)"
+)
 _HOST_CODE_ADVICE = (
     "This looks like a whole program. Keep the __global__ and __device__ functions, and drop main(), "
     "<<<...>>> and host headers: Python allocates the arrays and launches the kernel."
@@ -38,6 +50,7 @@ class Compiled:
     ptx: str
     cubin: bytes  # empty for a virtual architecture
     symbol: str  # the linker's name for the instance asked for
+    is_stale: Callable[[], bool]  # whether the source would now find other headers than it did
 
 
 def as_options(options: object) -> tuple[str, ...]:
@@ -82,10 +95,10 @@ def compile_source(
     if "\0" in source.text:
         raise CompileError(f"{source.file} holds NUL bytes. Save it as UTF-8 text.")
     options = [f"-arch={arch}", *(["-lineinfo"] if lines else []), *source.options]
-    headers = _local_headers(source.text, source.folder, {})
-    key = (source.text, source.file, list(headers.values()), options, instance, toolkit_version())
-    entry = cached(key, lambda: _run_nvrtc(source, options, instance))
-    return Compiled(entry["ptx"], base64.b64decode(entry["cubin"]), entry["symbol"])
+    key = (source.text, source.file, source.folder, options, instance, toolkit_version(), precompiled_headers)
+    entry = cached(key, lambda: _compile(source, options, instance))
+    code = entry.value
+    return Compiled(code["ptx"], base64.b64decode(code["cubin"]), code["symbol"], entry.is_stale)
 
 
 def assemble(ptx: bytes, arch: str) -> bytes:
@@ -103,23 +116,77 @@ def assemble(ptx: bytes, arch: str) -> bytes:
         nvjitlink.destroy(linker)
 
 
-def _local_headers(text: str, folder: Path | None, found: dict[Path, str]) -> dict[Path, str]:
-    for name in re.findall(r'#\s*include\s*"([^"]+)"', text):
-        path = ((folder or Path.cwd()) / name).resolve()
-        if path.is_file() and path not in found:
-            found[path] = read_source(path)
-            _local_headers(found[path], path.parent, found)
-    return found
+def _compile(source: Source, options: list[str], instance: str) -> Entry:
+    """Both ways of saving time later write to the disk. If they cannot, compile without them."""
+    options = [*options, f"-I{source.folder or os.curdir}"]
+    with contextlib.suppress(OSError, SetupError):
+        if precompiled_headers and _has_room(precompiled_headers):
+            return _compile_with_pch(source, options, instance, precompiled_headers)
+        return _compile_with_listing(source, options, instance)
+    return Entry(_run_nvrtc(source, options, instance), inputs=None)
+
+
+def _has_room(folder: Path) -> bool:
+    # Python would pass over a temporary folder that is full, and NVRTC does not.
+    temporary = (os.environ.get("TMPDIR") or "/tmp") if os.name == "posix" else tempfile.gettempdir()
+    return all(shutil.disk_usage(each).free >= _ROOM_FOR_PCH for each in (folder, temporary))
+
+
+def _compile_with_pch(source: Source, options: list[str], instance: str, folder: Path) -> Entry:
+    before = set(folder.glob("*.pch"))
+    try:
+        return Entry(_run_nvrtc(source, [*options, "-pch", f"--pch-dir={folder}"], instance), inputs={})
+    except SetupError:
+        for unfinished in set(folder.glob("*.pch")) - before:
+            unfinished.unlink()
+        raise
+
+
+def _compile_with_listing(source: Source, options: list[str], instance: str) -> Entry:
+    """NVRTC has no -M, but its front end can list every line that it reads.
+
+    --fdevice-time-trace names the headers too, but it crashes the process when the disk is full.
+    """
+    with tempfile.TemporaryDirectory(prefix="syncschool-", ignore_cleanup_errors=True) as scratch:
+        path, begun = Path(scratch, "listing"), time.time()
+        code = _run_nvrtc(source, [*options, f"-Xcudafe=--list={path}"], instance)
+        listing = os.fsdecode(path.read_bytes())
+    if '"__nv_name_map"' not in listing:  # the last thing that NVRTC reads
+        return Entry(code, inputs=None)
+    return Entry(code, header_inputs(_by_file(listing), _folders(options), _toolkit_folders(), begun))
+
+
+def _by_file(listing: str) -> dict[Path | None, str]:
+    """Split a listing at the lines `L 1 "name" 1`, which enters a file, and `L 9 "name" 2`, which leaves."""
+    first, *rest = re.split(r'\nL \d+ "(.*)" ([12])\r?(?=\n)', listing)
+    parts: dict[Path | None, list[str]] = {None: [first]}
+    entered: list[Path | None] = [None]
+    in_memory = {*_standard_headers(), "__nv_nvrtc_builtin_header.h", "__nv_name_map"}
+    for name, step, text in zip(rest[::3], rest[1::3], rest[2::3], strict=True):
+        if step == "2":
+            entered.pop()
+        else:
+            entered.append(None if name in in_memory and not os.path.isfile(name) else Path(name))
+        parts.setdefault(entered[-1], []).append(text)
+    return {path: "".join(texts) for path, texts in parts.items()}
+
+
+def _folders(options: list[str]) -> list[Path]:
+    """Where NVRTC looks for headers, in any spelling of the option. It always tries the working directory."""
+    spellings = r"(?m)^ *(?:-I|--include-path)(?:=| *\n| *)(.*)"
+    return [Path(), *(Path(name.strip()) for name in re.findall(spellings, "\n".join(options)))]
+
+
+@cache
+def _toolkit_folders() -> list[Path]:
+    from cuda.pathfinder import find_nvidia_header_directory
+
+    return [Path(folder) for folder in map(find_nvidia_header_directory, ("cudart", "cccl")) if folder]
 
 
 def _run_nvrtc(source: Source, options: list[str], instance: str) -> dict[str, str]:
-    from cuda.pathfinder import find_nvidia_header_directory
-
     nvrtc = _nvrtc()
-    folders = [source.folder or Path.cwd(), *map(find_nvidia_header_directory, ("cudart", "cccl"))]
-    flags = [flag.encode() for flag in [*options, *(f"-I{folder}" for folder in folders)]]
-    if precompiled_headers:
-        flags += [b"-pch", f"--pch-dir={precompiled_headers}".encode()]
+    flags = [os.fsencode(flag) for flag in [*options, *(f"-I{folder}" for folder in _toolkit_folders())]]
     stand_ins = _standard_headers()
     _, program = nvrtc.nvrtcCreateProgram(
         source.text.encode(errors="replace"),
@@ -136,6 +203,11 @@ def _run_nvrtc(source: Source, options: list[str], instance: str) -> dict[str, s
             log = _output(program, "ProgramLog").rstrip(b"\0").decode(errors="replace")
             if unknown := re.match(r"\s*__nv_name_map\(\d+\): error: (.*)", log):
                 raise CompileError(f"There is no kernel called {instance!r} in {source.file}: {unknown[1]}.")
+            if fault := _DISK_FAULT.search(log):
+                raise SetupError(
+                    f"The compiler cannot write its files ({fault[1]}). Make room on the disk that holds "
+                    "the temporary folder, or set TMPDIR to another."
+                )
             raise CompileError(_explain(log, source))
         return {
             "ptx": _output(program, "PTX").rstrip(b"\0").decode(errors="replace"),

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import arguments, ptx
 from ..arguments import Argument, Parameter
-from ..compiler import SIMULATED_ARCH, Source, compile_source
+from ..compiler import SIMULATED_ARCH, Compiled, Source, compile_source
 from ..errors import CompileError
 from ..program import Program, mangled_names
 from .padding import Padding
@@ -30,20 +30,23 @@ class CppKernel:
 
     def __init__(self, source: Source, name: str) -> None:
         self.source, self.name = source, name
-        self._images: dict[str, tuple[Program, bytes]] = {}
+        self._images: dict[str, tuple[Program, Compiled]] = {}
         self._parameters: dict[Program, list[Parameter]] = {}
 
     def program(self, args: Sequence[Any] | None) -> Program:
         return self._compile(SIMULATED_ARCH)[0]
 
     def image(self, args: Sequence[Any] | None, compute_capability: int) -> tuple[Program, bytes]:
-        return self._compile(f"sm_{compute_capability}")
+        program, compiled = self._compile(f"sm_{compute_capability}")
+        return program, compiled.cubin
 
     def bind(self, program: Program, args: Sequence[Any]) -> list[Argument]:
         return arguments.bind(self.name, self._parameters[program], args)
 
-    def _compile(self, arch: str) -> tuple[Program, bytes]:
+    def _compile(self, arch: str) -> tuple[Program, Compiled]:
+        """A kernel keeps its code when a header changes, but the simulator and a card never differ."""
         if arch not in self._images:
+            self._images = {other: image for other, image in self._images.items() if not image[1].is_stale()}
             instance = self.name if "<" in self.name or "::" in self.name else ""
             compiled = compile_source(self.source, arch, instance)
             module = _parse(compiled.ptx)
@@ -52,9 +55,11 @@ class CppKernel:
             names = [parameter.name for parameter in parameters]
             lines = self.source.text.split("\n")
             program = Program(self.name, compiled.ptx, module, entry, self.source.file, lines, names)
-            program.padding = Padding(self.source, instance or _qualified_name(entry.name), entry.name)
+            program.padding = Padding(
+                self.source, instance or _qualified_name(entry.name), entry.name, compiled
+            )
             self._parameters[program] = parameters
-            self._images[arch] = program, compiled.cubin
+            self._images[arch] = program, compiled
         return self._images[arch]
 
     def _find(self, module: ptx.Module, symbol: str) -> ptx.Function:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from ..compiler import Source, compile_source
+from ..compiler import Compiled, Source, compile_source
 from ..errors import CompileError
 from . import dwarf
 from .dwarf import Attribute, Entry, Tag
@@ -42,9 +42,10 @@ class _Layout(NamedTuple):
 class Padding:
     """A kernel's `Program.padding`. The first call compiles the source again, with debug information."""
 
-    def __init__(self, source: Source, name: str, symbol: str) -> None:
+    def __init__(self, source: Source, name: str, symbol: str, compiled: Compiled) -> None:
         """`name` is the kernel as C++ code outside any namespace would write it."""
         self._source, self._name, self._symbol = source, name, symbol
+        self._is_stale = compiled.is_stale
 
     def __call__(self, parameter: int) -> bytes:
         return self._masks.get(parameter, b"")
@@ -58,6 +59,8 @@ class Padding:
         return masks
 
     def _parameters(self) -> list[Entry]:
+        if self._is_stale():  # the headers no longer describe the code that runs
+            return []
         options = (*(option for option in self._source.options if "dopt" not in option), "-G")
         # An overloaded kernel has no name that a probe can use, so it makes do with none.
         for probe in _PROBE.replace("KERNEL", self._name), "":
