@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import json
 import os
 import re
 import shutil
@@ -95,7 +96,7 @@ def compile_source(
     if "\0" in source.text:
         raise CompileError(f"{source.file} holds NUL bytes. Save it as UTF-8 text.")
     options = [f"-arch={arch}", *(["-lineinfo"] if lines else []), *source.options]
-    key = (source.text, source.file, source.folder, options, instance, toolkit_version(), precompiled_headers)
+    key = (source, options, instance, toolkit_version(), precompiled_headers)
     entry = cached(key, lambda: _compile(source, options, instance))
     code = entry.value
     return Compiled(code["ptx"], base64.b64decode(code["cubin"]), code["symbol"], entry.is_stale)
@@ -172,7 +173,7 @@ def _by_file(listing: str) -> dict[Path | None, str]:
 
 
 def _folders(options: list[str]) -> list[Path]:
-    """Where NVRTC looks for headers, in any spelling of the option. It always tries the working directory."""
+    """Where NVRTC looks for headers, in any spelling of the option. The working directory may be one."""
     spellings = r"(?m)^ *(?:-I|--include-path)(?:=| *\n| *)(.*)"
     return [Path(), *(Path(name.strip()) for name in re.findall(spellings, "\n".join(options)))]
 
@@ -188,11 +189,16 @@ def _run_nvrtc(source: Source, options: list[str], instance: str) -> dict[str, s
     nvrtc = _nvrtc()
     flags = [os.fsencode(flag) for flag in [*options, *(f"-I{folder}" for folder in _toolkit_folders())]]
     stand_ins = _standard_headers()
+    text, path = source.text, source.file
+    if source.folder and "-pch" not in options:  # a #line would stop headers from being precompiled
+        # Quoted includes are looked for first beside the path. Messages keep the short name.
+        text = f"#line 1 {json.dumps(source.file, ensure_ascii=False)}\n{text}"
+        path = str(source.folder / source.file)
     _, program = nvrtc.nvrtcCreateProgram(
-        source.text.encode(errors="replace"),
-        source.file.encode(),
+        text.encode(errors="replace"),
+        os.fsencode(path),
         len(stand_ins),
-        [text.encode() for text in stand_ins.values()],
+        [header.encode() for header in stand_ins.values()],
         [name.encode() for name in stand_ins],
     )
     try:

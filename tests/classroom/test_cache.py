@@ -239,6 +239,11 @@ def test_same_file_in_two_folders(project):
         assert result(Kernel.from_file(f"{expected}/k.cu", "get")) == expected
 
 
+def test_header_beside_a_file_comes_first(project):
+    write({"src/k.cu": f'#include "h.cuh"{GET}', "src/h.cuh": ONE, "h.cuh": TWO, "inc/h.cuh": TWO})
+    assert result(Kernel.from_file("src/k.cu", "get", ["-Iinc"])) == 1
+
+
 def test_cell_run_again(project):
     magics = CourseMagics()
     magics.shell = SimpleNamespace(user_ns={})
