@@ -1,8 +1,6 @@
-import numpy as np
-
 from syncschool import pictures
 from syncschool.exercises import Case, Exercise
-from syncschool.exercises.model import blank
+from syncschool.exercises.inputs import blank, floats, ints, whole_floats
 from syncschool.exercises.rules import reads_at_most
 
 
@@ -11,9 +9,14 @@ def add_vectors(a, b):
 
 
 def add_vectors_cases(rng):
-    for blocks, threads, n in [(1, 8, 8), (3, 8, 20), (4, 64, 193)]:
-        a, b = rng.integers(0, 100, (2, n)).astype(np.float32)
-        yield Case(blocks, threads, {"a": a, "b": b, "total": blank(n), "n": n})
+    def case(blocks, threads, a, b, large=False):
+        return Case(blocks, threads, {"a": a, "b": b, "total": blank(a.size), "n": a.size}, large=large)
+
+    for blocks, threads, n in [(1, 8, 8), (3, 8, 20)]:
+        yield case(blocks, threads, *whole_floats(rng, (2, n), 0, 99))
+    for blocks, threads, n, size in [(1, 1, 1, 1), (5, 7, 9, 1e-30), (4, 64, 193, 1e30), (40, 3, 119, 1000)]:
+        yield case(blocks, threads, *floats(rng, (2, n), -size, size))
+    yield case(3, 1024, *floats(rng, (2, 2049)), large=True)
 
 
 def reverse_blocks(x, threads):
@@ -21,8 +24,9 @@ def reverse_blocks(x, threads):
 
 
 def reverse_blocks_cases(rng):
-    for blocks, threads in [(1, 8), (2, 50), (3, 128)]:
-        yield Case(blocks, threads, {"x": rng.integers(1, 100, blocks * threads, dtype=np.int32)})
+    yield Case(1, 8, {"x": ints(rng, 8, 1, 99)})
+    for blocks, threads in [(2, 50), (3, 1), (1, 2), (9, 7), (2, 32), (2, 33), (1, 127), (3, 128)]:
+        yield Case(blocks, threads, {"x": ints(rng, blocks * threads)})
 
 
 EXERCISES = [

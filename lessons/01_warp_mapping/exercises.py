@@ -2,8 +2,16 @@ import numpy as np
 
 from syncschool import pictures
 from syncschool.exercises import Case, Exercise, Prediction
-from syncschool.exercises.model import blank
-from syncschool.exercises.rules import NO_SHARED_MEMORY, accesses_at_most, calls_at_most, reads_at_most
+from syncschool.exercises.inputs import blank, floats, placed, ranges, whole_floats
+from syncschool.exercises.rules import (
+    NO_SHARED_MEMORY,
+    Rule,
+    accesses_at_most,
+    block_barriers_at_most,
+    is_write,
+    reads_at_most,
+    touched,
+)
 from syncschool.listings import load
 
 
@@ -27,9 +35,18 @@ def warp_and_lane(threads):
 
 
 def warp_and_lane_cases(rng):
-    for block in [(8, 5, 1), (3, 5, 7), (48, 2, 2), tuple(int(n) for n in rng.integers(2, 8, 3))]:
+    shapes = [(8, 5, 1), (3, 5, 7), (48, 2, 2), (1, 1, 1), (70, 1, 1), (1, 70, 1), (1, 1, 64), (2, 33, 3)]
+    for block in [*shapes, (7, 11, 13), (1024, 1, 1), (1, 1024, 1), (4, 4, 64)]:
         n = int(np.prod(block))
-        yield Case(1, block, {"warp": blank(n, np.int32), "lane": blank(n, np.int32)})
+        yield Case(1, block, {"warp": blank(n, np.int32), "lane": blank(n, np.int32)}, large=n > 256)
+
+
+def stores_at_own_rank(trace, case):
+    stores = [
+        *touched(trace, case, "warp", is_write).items(),
+        *touched(trace, case, "lane", is_write).items(),
+    ]
+    return all(cells == {rank} for (_, rank), cells in stores)
 
 
 def sum_of_eight(table):
@@ -37,9 +54,9 @@ def sum_of_eight(table):
 
 
 def sum_of_eight_cases(rng):
-    for blocks in (1, 3):
-        table = rng.integers(1, 10, (8 * blocks, 8)).astype(np.float32)
-        yield Case(blocks, (8, 8), {"table": table, "sums": blank(8 * blocks)})
+    tables = [whole_floats(rng, (8, 8), 1, 9), floats(rng, (24, 8), 0, 1e30), floats(rng, (16, 8), -1e-30, 0)]
+    for table in [*tables, whole_floats(rng, (72, 8), -999, 999) / 8]:
+        yield Case(len(table) // 8, (8, 8), {"table": table, "sums": blank(len(table))})
 
 
 def max_of_four(table):
@@ -47,9 +64,11 @@ def max_of_four(table):
 
 
 def max_of_four_cases(rng):
-    for blocks, rows in [(1, 16), (2, 21), (3, 47)]:
-        table = rng.integers(-99, -1, (rows, 4)).astype(np.float32)
-        yield Case(blocks, (4, 16), {"table": table, "largest": blank(rows)})
+    tables = [whole_floats(rng, (16, 4), -99, -2), whole_floats(rng, (1, 4), -9, 9)]
+    tables += [floats(rng, (rows, 4), *span) for rows, span in zip([21, 47, 17, 8], ranges(), strict=True)]
+    for table in [*tables, whole_floats(rng, (32, 4), -1, 1), floats(rng, (137, 4))]:
+        args = {"table": placed(table, range(4)), "largest": blank(len(table))}
+        yield Case(-(-len(table) // 16), (4, 16), args)
 
 
 EXERCISES = [
@@ -78,7 +97,7 @@ EXERCISES = [
             """,
         spec=warp_and_lane,
         cases=warp_and_lane_cases,
-        rules=[accesses_at_most(2)],
+        rules=[accesses_at_most(2), Rule("A thread may store only at its own rank.", stores_at_own_rank)],
         picture=lambda trace: pictures.thread_map(trace.args[0], trace.launch.block, text=trace.args[1]),
         hints=[
             "First find the rank. How many threads come before a row of `x`? How many before a layer of `z`?",
@@ -99,7 +118,7 @@ EXERCISES = [
             """,
         spec=sum_of_eight,
         cases=sum_of_eight_cases,
-        rules=[calls_at_most("barrier", 0), reads_at_most("table", 1)],
+        rules=[block_barriers_at_most(0), reads_at_most("table", 1)],
         hints=[
             "Which ranks do the eight threads of row 0 have? Which warps are those?",
             "Only the line that sets `slot` and `part` needs to change.",

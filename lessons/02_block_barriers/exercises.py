@@ -1,8 +1,17 @@
 import numpy as np
 
 from syncschool.exercises import Case, Exercise
-from syncschool.exercises.model import blank
-from syncschool.exercises.rules import NO_ATOMICS, accesses_at_most, calls_at_most, reads_at_most
+from syncschool.exercises.inputs import addends, blank, floats, ints, whole_floats
+from syncschool.exercises.rules import (
+    NO_ATOMICS,
+    Rule,
+    accesses_at_most,
+    block_barriers_at_most,
+    busiest,
+    is_write,
+    reads_at_most,
+    touched,
+)
 
 
 def smooth(x, rounds):
@@ -12,8 +21,25 @@ def smooth(x, rounds):
 
 
 def smooth_cases(rng):
-    for threads, rounds in [(8, 2), (45, 3), (128, 5)]:
-        yield Case(1, threads, {"x": rng.integers(0, 100, threads).astype(np.float32), "rounds": rounds})
+    yield Case(1, 8, {"x": whole_floats(rng, 8, 0, 99), "rounds": 2})
+    for threads, rounds, size in [
+        (45, 3, 1),
+        (5, 0, 1),
+        (1, 2, 1),
+        (2, 1, 1),
+        (33, 4, 1e30),
+        (128, 1, 1e-30),
+    ]:
+        yield Case(1, threads, {"x": floats(rng, threads, -size, size), "rounds": rounds})
+    yield Case(1, 127, {"x": floats(rng, 127), "rounds": 5})
+    yield Case(1, 40, {"x": np.sort(floats(rng, 40)), "rounds": 131}, large=True)
+
+
+def one_number_each(trace, case):
+    """Leaves room for two buffers and for copying between them, and none for a walk round the ring."""
+    stored = touched(trace, case, "x", is_write).values()
+    most = busiest(trace, lambda event: bool(event.space) and not event.atomic)
+    return all(len(cells) == 1 for cells in stored) and most <= 10 * case.args["rounds"] + 8
 
 
 def subtract_first(x):
@@ -21,10 +47,20 @@ def subtract_first(x):
 
 
 def subtract_first_cases(rng):
-    for rows, threads, length in [(1, 8, 5), (2, 64, 50), (3, 96, 33)]:
-        yield Case(
-            rows, threads, {"x": rng.integers(1, 100, (rows, length)).astype(np.float32), "length": length}
-        )
+    yield Case(1, 8, {"x": whole_floats(rng, (1, 5), 1, 99), "length": 5})
+    shapes = [
+        (2, 64, 50, 1),
+        (3, 96, 33, 1e30),
+        (4, 2, 1, 1),
+        (9, 33, 32, 1e-30),
+        (2, 70, 3, 1),
+        (2, 1024, 1023, 1),
+    ]
+    for rows, threads, length, size in shapes:
+        x = floats(rng, (rows, length), -size, size)
+        x[:, 0] = rng.uniform(size / 2, size, rows) * np.resize([-1, 1], rows)
+        x[2:3, 0] = 0
+        yield Case(rows, threads, {"x": x, "length": length}, large=threads > 256)
 
 
 def two_rotations(x):
@@ -33,9 +69,9 @@ def two_rotations(x):
 
 
 def two_rotations_cases(rng):
-    for threads in (8, 50, 128):
-        x = rng.integers(1, 30, threads, dtype=np.int32)
-        yield Case(1, threads, {"x": x, "y": blank(threads, np.int32)})
+    yield Case(1, 8, {"x": ints(rng, 8, 1, 29), "y": blank(8, np.int32)})
+    for threads in (50, 1, 2, 3, 32, 33, 127, 128):
+        yield Case(1, threads, {"x": ints(rng, threads, -23_000, 23_000), "y": blank(threads, np.int32)})
 
 
 def running_total(x):
@@ -43,9 +79,10 @@ def running_total(x):
 
 
 def running_total_cases(rng):
-    for threads in (8, 13, 100, 256):
-        x = rng.integers(1, 10, threads, dtype=np.int32)
-        yield Case(1, threads, {"x": x, "totals": blank(threads, np.int32)})
+    yield Case(1, 8, {"x": ints(rng, 8, 1, 9), "totals": blank(8, np.int32)})
+    for threads in (13, 1, 2, 3, 32, 33, 65, 100, 129, 255, 256):
+        args = {"x": addends(rng, threads, threads), "totals": blank(threads, np.int32)}
+        yield Case(1, threads, args, large=threads in (65, 129, 255))
 
 
 EXERCISES = [
@@ -56,9 +93,8 @@ EXERCISES = [
         task="One block smooths a ring of up to 128 numbers: in each round, each becomes the mean of itself and its neighbours.",
         spec=smooth,
         cases=smooth_cases,
-        rules=[
-            accesses_at_most(lambda case: 6 * case.args["rounds"] + 4, "Each thread looks after one number.")
-        ],
+        rules=[Rule("Each thread looks after one number.", one_number_each)],
+        rounding=1e-4,
         hints=[
             "Follow `s[1]` round the loop. Who reads it in one round, and who writes it in the next?",
             "One barrier keeps the reads after the writes. What keeps the next writes after the reads?",
@@ -92,7 +128,7 @@ EXERCISES = [
         task="This kernel is correct, but its author put a barrier after every line. Delete the ones that protect nothing.",
         spec=two_rotations,
         cases=two_rotations_cases,
-        rules=[calls_at_most("barrier", 2), reads_at_most("x", 1)],
+        rules=[block_barriers_at_most(2), reads_at_most("x", 1)],
         hints=[
             "For each barrier, look for a write on one side and another thread's access to the same cell on the other.",
             "`a` and `b` are different arrays, and neither is written twice. A thread's own accesses need no barrier.",

@@ -2,12 +2,22 @@ import numpy as np
 
 from syncschool import pictures
 from syncschool.exercises import Case, Exercise
-from syncschool.exercises.model import blank
+from syncschool.exercises.inputs import (
+    HUGE,
+    INT_MAX,
+    INT_MIN,
+    blank,
+    floats,
+    ints,
+    placed,
+    ranges,
+    whole_floats,
+)
 from syncschool.exercises.rules import (
     NO_ATOMICS,
     NO_SHARED_MEMORY,
     accesses_at_most,
-    calls_at_most,
+    block_barriers_at_most,
     reads_at_most,
 )
 
@@ -18,25 +28,28 @@ def subtract_mean(x):
 
 
 def subtract_mean_cases(rng):
-    for blocks, threads in [(1, 16), (2, 40), (3, 128)]:
-        yield Case(blocks, threads, {"x": rng.integers(0, 100, blocks * threads).astype(np.float32)})
+    yield Case(1, 16, {"x": whole_floats(rng, 16, 0, 99)})
+    for blocks, threads, size in [(2, 40, 1), (9, 8, 1e30), (3, 24, 1e-30), (3, 128, 1000), (2, 1024, 1)]:
+        yield Case(blocks, threads, {"x": floats(rng, blocks * threads, -size, size)}, large=threads > 256)
 
 
-def pack_evens(x):
+def pack_evens(x, packed):
     evens = [row[row % 2 == 0] for row in x]
-    return {
-        "packed": [[*row, *[-1] * (32 - len(row))] for row in evens],
-        "counts": [len(row) for row in evens],
-    }
+    for cells, row in zip(packed, evens, strict=True):
+        cells[: len(row)] = row
+    return {"packed": packed, "counts": [len(row) for row in evens]}
 
 
 def pack_evens_cases(rng):
-    for warps in (1, 3):
-        x = rng.integers(-99, 100, (warps, 32), dtype=np.int32)
-        x[2:] *= 2  # a warp in which every lane keeps its number
-        yield Case(
-            1, 32 * warps, {"x": x, "packed": blank(x.shape, np.int32), "counts": blank(warps, np.int32)}
-        )
+    def case(x, packed):
+        return Case(1, x.size, {"x": x, "packed": packed, "counts": blank(len(x), np.int32)})
+
+    yield case(ints(rng, (1, 32), -99, 99), np.full((1, 32), -1, np.int32))
+    lanes = np.arange(32)
+    keepers = np.array([lanes < 0, lanes >= 0, lanes == 0, lanes == 31, lanes > 0, lanes < 31, lanes >= 16])
+    x = np.where(keepers, ints(rng, keepers.shape) & ~1, ints(rng, keepers.shape) | 1)
+    for rows in [x[:1], x, np.resize(np.int32([0, -1, 0, INT_MIN, INT_MAX]), (3, 32)), ints(rng, (32, 32))]:
+        yield case(rows, ints(rng, rows.shape))
 
 
 def block_arg_max(x):
@@ -44,13 +57,31 @@ def block_arg_max(x):
 
 
 def block_arg_max_cases(rng):
-    for threads, n in [(64, 64), (64, 37), (96, 70), (256, 250), (256, 3)]:
-        x = rng.integers(-5, 6, n).astype(np.float32)
-        x[rng.choice(np.arange(n // 3, n), min(6, n - n // 3), replace=False)] = rng.choice([-9, 9])
-        yield Case(1, threads, {"x": x, "n": n, "index": blank(1, np.int32)})
-    x = np.zeros(128, np.float32)
-    x[[33, 34, 48, 64]] = 7, -7, 7, 7
-    yield Case(1, 128, {"x": x, "n": 128, "index": blank(1, np.int32)})
+    def case(threads, x, large=False):
+        return Case(1, threads, {"x": x, "n": x.size, "index": blank(1, np.int32)}, large=large)
+
+    def peaks(n, *places, size=1.0):
+        """Equal magnitudes at these places, the first negative. Before them stands one a shade smaller."""
+        x = floats(rng, n, -size / 2, size / 2)
+        x[places[0] // 2] = np.nextafter(np.float32(size), np.float32(0))
+        x[list(places)] = np.resize([-size, size], len(places))
+        return x
+
+    x = whole_floats(rng, 64, -5, 5)
+    x[rng.choice(np.arange(21, 64), 6, replace=False)] = rng.choice([-9, 9])
+    yield case(64, x)
+    yield case(64, peaks(37, 36))
+    yield case(32, peaks(1, 0))
+    yield case(32, -peaks(32, 31, size=1e-30))
+    yield case(64, np.zeros(40, np.float32))
+    yield case(96, peaks(70, 0, 69, size=HUGE))
+    yield case(96, -peaks(96, 31, 32, 64))
+    yield case(96, peaks(96, 95, size=0.5))
+    yield case(128, peaks(128, 33, 34, 48, 64))
+    yield case(256, peaks(3, 2))
+    yield case(256, peaks(250, 100, 129, 249), large=True)
+    yield case(544, peaks(530, 529), large=True)
+    yield case(1024, peaks(1024, 1023), large=True)
 
 
 def block_range(x):
@@ -58,9 +89,14 @@ def block_range(x):
 
 
 def block_range_cases(rng):
-    for blocks, threads in [(1, 64), (2, 96), (2, 256)]:
-        x = rng.integers(100, 999, (blocks, threads)).astype(np.float32)
-        yield Case(blocks, threads, {"x": x, "spread": blank(blocks)})
+    def case(x, large=False):
+        return Case(len(x), x.shape[1], {"x": x, "spread": blank(len(x))}, large=large)
+
+    yield case(whole_floats(rng, (1, 64), 100, 998))
+    for shape, span in zip([(2, 96), (3, 32), (1, 64), (1, 160)], ranges(), strict=True):
+        yield case(placed(placed(floats(rng, shape, *span), [-1, 0]), [0, -1], largest=False))
+    yield case(np.full((1, 32), 7, np.float32))
+    yield case(placed(placed(floats(rng, (1, 1024)), [-1]), [-33], largest=False), large=True)
 
 
 EXERCISES = [
@@ -72,6 +108,7 @@ EXERCISES = [
         spec=subtract_mean,
         cases=subtract_mean_cases,
         rules=[reads_at_most("x", 2), NO_SHARED_MEMORY],
+        rounding=1e-5,
         picture=lambda trace: pictures.dataflow(trace, threads=range(16)),
         hints=[
             "Make a tile of 8 with `cg::tiled_partition<8>(cg::this_thread_block())`.",
@@ -117,7 +154,7 @@ EXERCISES = [
             """,
         spec=block_arg_max,
         cases=block_arg_max_cases,
-        rules=[accesses_at_most(8), calls_at_most("barrier", 1), NO_ATOMICS],
+        rules=[accesses_at_most(8), block_barriers_at_most(1), NO_ATOMICS],
         hints=[
             "Follow `add_block`: reduce each warp, store one pair a warp, barrier, reduce those in warp 0.",
             "In the second round, lanes with no warp to stand for need a pair that loses to everything: `NONE`.",

@@ -1,9 +1,21 @@
+from collections import Counter, defaultdict
+
 import numpy as np
 
 from syncschool import Kernel, pictures
 from syncschool.exercises import Case, Exercise, Prediction
-from syncschool.exercises.model import blank
-from syncschool.exercises.rules import NO_SHARED_MEMORY, Rule, accesses_at_most, calls_at_most, reads_at_most
+from syncschool.exercises.inputs import addends, blank, floats, ints, placed, ranges, whole_floats, zeros
+from syncschool.exercises.rules import (
+    NO_SHARED_MEMORY,
+    Rule,
+    accesses,
+    accesses_at_most,
+    block_barriers_at_most,
+    is_read,
+    is_write,
+    reads_at_most,
+    touched,
+)
 
 SNIPPETS = {
     "a": "s[lane] = lane;  __syncwarp();  out[lane] = s[31 - lane];",
@@ -25,8 +37,9 @@ def warp_scan(x):
 
 
 def warp_scan_cases(rng):
-    for warps in (1, 4):
-        yield Case(1, 32 * warps, {"x": rng.integers(1, 10, (warps, 32), dtype=np.int32)})
+    yield Case(1, 32, {"x": ints(rng, (1, 32), 1, 9)})
+    for warps in (1, 2, 3, 4):  # the starter's array holds four
+        yield Case(1, 32 * warps, {"x": addends(rng, (warps, 32), 32)})
 
 
 def short_rows(table):
@@ -34,9 +47,15 @@ def short_rows(table):
 
 
 def short_rows_cases(rng):
-    for rows, length in [(1, 20), (3, 1), (2, 31), (4, 32)]:
-        table = (rng.integers(1, 100, (rows, length)) * 1e30 ** (rows == 2)).astype(np.float32)
-        yield Case(1, 32 * rows, {"table": table, "length": length, "smallest": blank(rows)})
+    def case(table, large=False):
+        rows, length = table.shape
+        return Case(1, 32 * rows, {"table": table, "length": length, "smallest": blank(rows)}, large=large)
+
+    yield case(whole_floats(rng, (1, 20), 1, 99))
+    for length, span in zip([1, 2, 3, 16, 17, 24, 31, 32], [*ranges(), *ranges()], strict=True):
+        yield case(placed(floats(rng, (3, length), *span), [-1, 0, length // 2], largest=False))
+    for length in (7, 13, 21, 32):  # the smallest in every place
+        yield case(placed(floats(rng, (length, length), 1, 2), range(length), largest=False), large=True)
 
 
 def count_primes(numbers):
@@ -44,24 +63,47 @@ def count_primes(numbers):
 
 
 def count_primes_cases(rng):
-    for blocks, threads, n in [(1, 32, 40), (1, 64, 7), (2, 64, 333)]:
-        counters = {"next": np.zeros(1, np.int32), "count": np.zeros(1, np.int32)}
-        yield Case(blocks, threads, {"numbers": rng.integers(1, 60, n, dtype=np.int32), "n": n, **counters})
+    def case(blocks, threads, numbers, large=False):
+        args = {"numbers": np.int32(numbers), "n": len(numbers), "next": zeros(), "count": zeros()}
+        return Case(blocks, threads, args, large=large)
+
+    yield case(1, 32, ints(rng, 40, 1, 59))
+    yield case(1, 64, [2, 0, 1, -7, 4, 9, 3])
+    yield case(3, 32, [5])
+    yield case(1, 32, rng.choice([0, 1, 4, 25, 49], 64))
+    yield case(2, 96, [*ints(rng, 59, 60, 9999), 97 * 97, 101 * 103, 257 * 257, 7919, 65537, 61])
+    yield case(2, 64, ints(rng, 333, 1, 59))
+    yield case(1, 32, rng.choice([2, 3, 5, 7], 2081), large=True)
+    yield case(1, 1024, ints(rng, 1100, 1, 59), large=True)
+
+
+def tickets(trace):
+    """The warp that drew each ticket, in order. A ticket may move the counter by any amount."""
+    return [(event.block, event.thread // 32) for event in accesses(trace, "next") if is_write(event)]
 
 
 def takes_tickets(trace, case):
-    """Every warp draws from the queue, and reads just the numbers that it drew."""
-    drawn = {
-        (e.block, e.thread // 32, e.value[0]) for e in trace.events if e.kind == "update" and e.name == "next"
-    }
-    used = {(e.block, e.thread // 32, e.index // 32 * 32) for e in trace.events if e.name == "numbers"}
-    warps = case.grid * case.block // 32
-    return used <= drawn and len(drawn) <= len(used) + warps and len({each[:2] for each in drawn}) == warps
+    """Every warp comes to the queue, and a number goes to the warp that drew its ticket."""
+    n, drawn, read = case.args["n"], tickets(trace), defaultdict(set)
+    needed, warps = -(-n // 32), case.blocks * case.threads // 32
+    came = {(event.block, event.thread // 32) for event in accesses(trace, "next")}
+    if len(came) < warps or not needed <= len(drawn) <= needed + 2 * warps:  # a warp may draw one ahead
+        return False
+    for (block, thread), cells in touched(trace, case, "numbers", is_read).items():
+        read[block, thread // 32] |= cells
+    i = np.arange(n)
+    deals = [i // 32, needed - 1 - i // 32, (n - 1 - i) // 32, i % needed]  # from either end, or like cards
+    return any(all(index in read[drawn[ticket]] for index, ticket in enumerate(deal)) for deal in deals)
 
 
 def every_lane_works(trace, case):
-    lanes = {event.thread % 32 for event in trace.events if event.name == "numbers"}
-    return len(lanes) == min(32, case.args["n"])
+    """A lane with nothing to test may look at the first or the last number in place of its own."""
+    n = case.args["n"]
+    useful = Counter(tickets(trace)[: -(-n // 32)])
+    return all(
+        len(cells - {0, n - 1}) <= useful[block, thread // 32]
+        for (block, thread), cells in touched(trace, case, "numbers", is_read).items()
+    )
 
 
 EXERCISES = [
@@ -90,7 +132,7 @@ EXERCISES = [
         task="Each warp computes the running total of its own 32 numbers. Make it correct, with or without shared memory.",
         spec=warp_scan,
         cases=warp_scan_cases,
-        rules=[calls_at_most("barrier", 0), accesses_at_most(28)],
+        rules=[block_barriers_at_most(0), accesses_at_most(28)],
         picture=lambda trace: pictures.dataflow(trace, threads=range(16)),
         hints=[
             "In one step, `s[5]` is read by a higher lane and also written by lane 5. One `__syncwarp` a step is not enough.",

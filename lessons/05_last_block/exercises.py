@@ -2,8 +2,8 @@ import numpy as np
 
 from syncschool import Kernel, Limits, pictures
 from syncschool.exercises import Case, Exercise, Prediction
-from syncschool.exercises.model import blank
-from syncschool.exercises.rules import never, reads_at_most
+from syncschool.exercises.inputs import INT_MAX, INT_MIN, addends, blank, ints, placed, zeros
+from syncschool.exercises.rules import is_atomic, never, reads_at_most
 
 TICKETS = """\
 __global__ void take(unsigned* count, int* lasts) {
@@ -11,7 +11,7 @@ __global__ void take(unsigned* count, int* lasts) {
 }"""
 ONE_AT_A_TIME = Limits(sms=1, blocks_per_sm=1)
 ONLY_THE_COUNTER = never(
-    "Use atomics only on `count`.", lambda event: event.kind == "update" and event.name != "count"
+    "Use atomics only on `count`.", lambda event: is_atomic(event) and event.name != "count"
 )
 
 
@@ -28,7 +28,7 @@ def between_blocks(trace):
 
 
 def scratch(shape):
-    return {"partial": np.zeros(shape, np.int32), "count": np.zeros(1, np.uint32)}
+    return {"partial": blank(shape, np.int32), "count": zeros(1, np.uint32)}
 
 
 def grid_max(x):
@@ -36,13 +36,20 @@ def grid_max(x):
 
 
 def grid_max_cases(rng):
-    for blocks, gpu in [(3, None), (1, None), (7, ONE_AT_A_TIME), (32, None)]:
-        args = {
-            "x": rng.integers(-999, -1, 32 * blocks, dtype=np.int32),
-            **scratch(blocks),
-            "largest": blank(1, np.int32),
-        }
-        yield Case(blocks, 32, args, gpu=gpu, launches=2)
+    def case(x, place, gpu=None, large=False):
+        blocks = x.size // 32
+        args = {"x": placed(x[None], [place])[0], **scratch(blocks), "largest": blank(1, np.int32)}
+        return Case(blocks, 32, args, gpu=gpu, large=large)
+
+    yield case(ints(rng, 96, -999, -2), 40)
+    yield case(ints(rng, 32), 31)
+    yield case(np.full(64, INT_MIN, np.int32), 0)
+    yield case(ints(rng, 96, INT_MIN, INT_MIN + 999), 0)
+    yield case(ints(rng, 160, 1, INT_MAX - 1), -1)
+    yield case(ints(rng, 224, -999, 0), 100, ONE_AT_A_TIME)
+    yield case(ints(rng, 17 * 32, 1, 10**6), -7, large=True)
+    yield case(ints(rng, 31 * 32, -(10**6), -2), 500, ONE_AT_A_TIME, large=True)
+    yield case(ints(rng, 32 * 32, 1, 10**6), -1, large=True)
 
 
 def column_totals(table):
@@ -50,15 +57,21 @@ def column_totals(table):
 
 
 def column_totals_cases(rng):
-    for blocks, columns, rows in [(2, 8, 4), (3, 70, 10)]:
-        table = rng.integers(1, 10, (rows, columns), dtype=np.int32)
+    def case(blocks, table, gpu=None, large=False):
+        rows, columns = table.shape
         args = {
             "table": table,
             "rows": rows,
             **scratch((blocks, columns)),
             "totals": blank(columns, np.int32),
         }
-        yield Case(blocks, columns, args)
+        return Case(blocks, columns, args, gpu=gpu, large=large)
+
+    yield case(2, ints(rng, (4, 8), 1, 9))
+    for blocks, rows, columns in [(3, 10, 70), (1, 1, 1), (1, 4, 33), (5, 2, 3), (35, 139, 2)]:
+        yield case(blocks, addends(rng, (rows, columns), rows))
+    yield case(6, addends(rng, (24, 32), 24), ONE_AT_A_TIME)
+    yield case(2, addends(rng, (3, 1024), 3), large=True)
 
 
 def with_atomic_ref(x):
@@ -66,13 +79,13 @@ def with_atomic_ref(x):
 
 
 def with_atomic_ref_cases(rng):
-    for blocks, gpu in [(3, None), (9, ONE_AT_A_TIME)]:
-        args = {
-            "x": rng.integers(1, 99, 4 * blocks, dtype=np.int32),
-            **scratch(blocks),
-            "total": blank(1, np.int32),
-        }
-        yield Case(blocks, 1, args, gpu=gpu, launches=2)
+    def case(x, gpu=None):
+        return Case(x.size // 4, 1, {"x": x, **scratch(x.size // 4), "total": blank(1, np.int32)}, gpu=gpu)
+
+    yield case(ints(rng, 12, 1, 98))
+    yield case(zeros(12))
+    for blocks, gpu in [(1, None), (2, None), (9, ONE_AT_A_TIME), (32, None), (261, None)]:
+        yield case(addends(rng, 4 * blocks, 4 * blocks), gpu)
 
 
 EXERCISES = [
@@ -97,7 +110,7 @@ EXERCISES = [
         sort="write",
         task="""
             Find the largest of `x` in one launch. There are at most 32 blocks, each of one warp, and a thread for every
-            number. `partial` has a cell for each block. The kernel is launched twice, so leave `count` at 0. Not all blocks
+            number. `partial` has a cell for each block. The kernel is launched many times, so leave `count` at 0. Not all blocks
             need be running at once.
             """,
         spec=grid_max,

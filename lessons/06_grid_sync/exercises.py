@@ -1,9 +1,20 @@
+from collections import Counter
+
 import numpy as np
 
 from syncschool import Kernel, Limits, pictures
 from syncschool.exercises import Case, Exercise, Prediction
-from syncschool.exercises.model import blank
-from syncschool.exercises.rules import Rule, busiest, never, reads_at_most
+from syncschool.exercises.inputs import INT_MAX, INT_MIN, addends, blank, ints, placed, zeros
+from syncschool.exercises.rules import (
+    GRID_BARRIER,
+    NO_GRID_SYNC,
+    Rule,
+    grid_barriers,
+    idlest,
+    is_read,
+    is_write,
+    reads_at_most,
+)
 
 SMALL = Limits(sms=3, blocks_per_sm=8, threads_per_sm=1024, shared_per_sm=64 * 1024)
 TINY = Limits(sms=2, blocks_per_sm=2)
@@ -26,20 +37,27 @@ def between_blocks(trace):
     return pictures.dataflow(trace, block=None)
 
 
-def grid_barriers(trace):
-    return busiest(trace, lambda event: event.kind == "update" and event.name == "(grid barrier)")
-
-
 def subtract_smallest(x):
     return {"x": x - x.min()}
 
 
 def subtract_smallest_cases(rng):
-    for blocks, threads, n in [(2, 4, 8), (3, 8, 5), (4, 32, 300)]:
-        x = rng.integers(100, 999, n, dtype=np.int32)
-        x[rng.integers(n // 2, n)] = rng.integers(1, 99)
-        args = {"x": x, "n": n, "smallest": np.full(1, 2**31 - 1, np.int32)}
-        yield Case(blocks, threads, args, cooperative=True, gpu=TINY)
+    def case(blocks, threads, x, place, gpu=None, large=False):
+        x = placed(x[None], [place], largest=False)[0]
+        args = {"x": x, "n": x.size, "smallest": np.full(1, INT_MAX, np.int32)}
+        return Case(blocks, threads, args, cooperative=True, gpu=gpu, large=large)
+
+    yield case(2, 4, ints(rng, 8, 1, 999), 6, TINY)
+    yield case(3, 8, ints(rng, 5, 100, 999), 4, TINY)
+    yield case(1, 1, ints(rng, 1), 0)
+    yield case(1, 3, ints(rng, 200, INT_MIN, -1), -1)
+    yield case(2, 5, np.full(7, INT_MAX, np.int32), 0)
+    yield case(2, 24, ints(rng, 100, -(10**9), 10**9), 47)
+    yield case(2, 33, ints(rng, 66, INT_MAX - 10**6, INT_MAX), -1)
+    yield case(4, 32, ints(rng, 300, 0, INT_MAX), 0, TINY)
+    yield case(2, 96, ints(rng, 193, -(10**6), 10**6), 191)
+    yield case(35, 2, ints(rng, 70, 5, 10**6), -1)
+    yield case(2, 1024, ints(rng, 2049, 5, 10**9), 2047, large=True)
 
 
 def twice_its_share(case):
@@ -53,10 +71,22 @@ def two_shifts(x):
 
 
 def two_shifts_cases(rng):
-    for blocks, threads in [(2, 4), (3, 40)]:
+    for blocks, threads in [(2, 4), (3, 40), (1, 1), (1, 7), (2, 1), (7, 3), (2, 32), (2, 1024)]:
         n = blocks * threads
-        args = {"x": rng.integers(1, 30, n, dtype=np.int32), "a": blank(n, np.int32), "b": blank(n, np.int32)}
-        yield Case(blocks, threads, args, cooperative=True)
+        x = ints(rng, n, 1, 29) if n == 8 else ints(rng, n, -11_000, 11_000)
+        args = {"x": x, "a": blank(n, np.int32), "b": blank(n, np.int32)}
+        yield Case(blocks, threads, args, cooperative=True, large=threads > 256)
+
+
+def waits_twice(trace, case):
+    """At a barrier of the answer's own, every block changes a counter, and the last to come may do more."""
+    changes = Counter(
+        e.block
+        for e in trace.events
+        if e.kind == "update" and e.extent and e.space == "global" and is_write(e) and e.name != GRID_BARRIER
+    )
+    own = min(changes[block] for block in range(case.blocks)) if case.blocks > 3 else 0
+    return grid_barriers(trace) + own <= 2
 
 
 def grid_scan(x):
@@ -64,8 +94,19 @@ def grid_scan(x):
 
 
 def grid_scan_cases(rng):
-    for blocks, threads, n in [(2, 4, 8), (3, 16, 37)]:
-        yield Case(blocks, threads, {"x": rng.integers(1, 10, n, dtype=np.int32)})
+    yield Case(2, 4, {"x": ints(rng, 8, 1, 9)})
+    for blocks, threads, n in [
+        (3, 16, 37),
+        (1, 1, 1),
+        (2, 1, 2),
+        (1, 40, 33),
+        (5, 3, 5),
+        (17, 1, 17),
+        (2, 33, 66),
+    ]:
+        yield Case(blocks, threads, {"x": addends(rng, n, n)})
+    yield Case(2, 130, {"x": addends(rng, 259, 259)}, large=True)
+    yield Case(3, 1024, {"x": addends(rng, 2051, 2051)}, huge=True)
 
 
 def round_the_ring(x, rounds, threads):
@@ -75,11 +116,21 @@ def round_the_ring(x, rounds, threads):
 
 
 def round_the_ring_cases(rng):
-    for blocks, threads, rounds in [(2, 2, 1), (3, 4, 3), (4, 40, 2)]:
-        x = rng.integers(1, 999, blocks * threads, dtype=np.int32)
-        yield Case(
-            blocks, threads, {"x": x, "rounds": rounds, "count": np.zeros(1, np.uint32)}, cooperative=True
-        )
+    shapes = [(2, 2, 1), (3, 4, 3), (4, 40, 2), (1, 1, 2), (1, 33, 2), (2, 3, 0), (7, 1, 5), (35, 1, 2)]
+    for blocks, threads, rounds in [*shapes, (3, 2, 70), (2, 300, 1)]:
+        n = blocks * threads
+        args = {
+            "x": ints(rng, n, 1, 999) if n == 4 else addends(rng, n, 2),
+            "rounds": rounds,
+            "count": zeros(1, np.uint32),
+        }
+        yield Case(blocks, threads, args, cooperative=True, large=n * rounds > 400)
+
+
+def takes_in_every_round(trace, case):
+    """A thread that is alone has nobody to take from."""
+    takes = idlest(trace, lambda event: is_read(event) and not event.atomic)
+    return case.args["x"].size == 1 or takes >= case.args["rounds"]
 
 
 EXERCISES = [
@@ -130,7 +181,7 @@ EXERCISES = [
         spec=two_shifts,
         cases=two_shifts_cases,
         rules=[
-            Rule("The grid may wait at most twice.", lambda trace, case: grid_barriers(trace) <= 2),
+            Rule("The grid may wait at most twice.", waits_twice),
             reads_at_most("x", 1),
         ],
         picture=between_blocks,
@@ -176,8 +227,9 @@ EXERCISES = [
         spec=round_the_ring,
         cases=round_the_ring_cases,
         rules=[
-            never("Do not use `grid.sync()`.", lambda event: event.name == "(grid barrier)"),
+            NO_GRID_SYNC,
             reads_at_most("x", 3),
+            Rule("Do not skip rounds.", takes_in_every_round),
         ],
         picture=between_blocks,
         hints=[

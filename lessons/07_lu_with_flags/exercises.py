@@ -3,10 +3,9 @@ import scipy.linalg
 
 from syncschool import pictures
 from syncschool.exercises import Case, Exercise
-from syncschool.exercises.model import blank
-from syncschool.exercises.rules import NO_ATOMICS, Rule, reads_at_most
-
-ONE_ROW_EACH = reads_at_most("matrix", lambda case: case.args["n"] + 1, "Each thread works on its own row.")
+from syncschool.exercises.inputs import blank, floats, zeros
+from syncschool.exercises.panels import column_panels, own_row
+from syncschool.exercises.rules import NO_ATOMICS, Rule, accesses, grid_barriers, is_read, reads_at_most
 
 
 def lead_column(column, j):
@@ -17,12 +16,27 @@ def lead_column(column, j):
 
 
 def lead_column_cases(rng):
-    for threads, m, j in [(32, 6, 0), (32, 9, 3), (64, 50, 7), (96, 70, 69)]:
-        column = (rng.permutation(m) + 1) * rng.choice([-1, 1], m)
+    def case(threads, column, j, large=False):
         column[:j] *= 100  # already finished, and so no candidates
-        yield Case(
-            1, threads, {"column": column.astype(np.float32), "m": m, "j": j, "pivot_row": blank(1, np.int32)}
-        )
+        args = {"column": np.float32(column), "m": len(column), "j": j, "pivot_row": blank(1, np.int32)}
+        return Case(1, threads, args, large=large)
+
+    yield case(32, np.array([2, -3, 1, -6, 5, 4]) * rng.integers(1, 9), 0)
+    shapes = [
+        (32, 9, 3, [8], 1),
+        (64, 50, 7, [40], -1),
+        (32, 1, 0, [0], -1),
+        (32, 32, 4, [4], 1e-30),  # already in place
+        (64, 64, 31, [32], -1e30),
+        (96, 70, 69, [69], 1),
+        (96, 90, 33, [35, 36, 64], -1),  # of equals, the first
+        (128, 5, 0, [1], 1),
+        (1024, 1024, 300, [1023], 1),
+    ]
+    for threads, m, j, largest, size in shapes:
+        column = floats(rng, m, -0.9, 0.9) * size
+        column[largest] = np.resize([size, -size], len(largest))
+        yield case(threads, column, j, large=threads > 256)
 
 
 def factored(matrix):
@@ -32,13 +46,30 @@ def factored(matrix):
 
 def panels(signals):
     def cases(rng):
-        for threads, m, n in [(32, 5, 2), (64, 40, 3), (32, 4, 4)]:
-            matrix = np.asfortranarray(rng.standard_normal((m, n)), np.float32)
-            results = {"pivots": blank(n, np.int32), "info": np.zeros(1, np.int32)}
-            args = {"matrix": matrix, "m": m, "first": 0, "n": n, **results, signals: np.zeros(n, np.int32)}
-            yield Case(n, threads, args, cooperative=True)
+        for threads, matrix, large in column_panels(rng):
+            m, n = matrix.shape
+            results = {"pivots": blank(n, np.int32), "info": zeros()}
+            args = {
+                "matrix": matrix,
+                "m": m,
+                "first": 0,
+                "n": n,
+                **results,
+                signals: zeros(n if signals == "flags" else 1),
+            }
+            yield Case(n, threads, args, cooperative=True, large=large)
 
     return cases
+
+
+def waits_through(signals):
+    """Every block but the first needs the first's column, so it has something to wait for."""
+
+    def holds(trace, case):
+        waiting = {event.block for event in accesses(trace, signals) if is_read(event)}
+        return waiting >= set(range(1, case.blocks)) and not grid_barriers(trace)
+
+    return holds
 
 
 EXERCISES = [
@@ -76,9 +107,11 @@ EXERCISES = [
         rules=[
             Rule(
                 "Only thread 0 of a block touches `done`.",
-                lambda trace, case: {event.thread for event in trace.events if event.name == "done"} == {0},
+                lambda trace, case: {event.thread for event in accesses(trace, "done")} <= {0},
             ),
+            Rule("The blocks wait for each other through `done`.", waits_through("done")),
         ],
+        rounding=1e-4,
         picture=lambda trace: pictures.dataflow(trace, "done", block=None),
         hints=[
             "`memory_order_release` on the store replaces the writer's fence, and `memory_order_acquire` on the load replaces the reader's. The barriers stay.",
@@ -101,7 +134,11 @@ EXERCISES = [
             """,
         spec=factored,
         cases=panels("flags"),
-        rules=[ONE_ROW_EACH],
+        rules=[
+            own_row("Each thread works on its own row."),
+            Rule("The blocks wait for each other through `flags`.", waits_through("flags")),
+        ],
+        rounding=1e-4,
         picture=lambda trace: pictures.dataflow(trace, "flags", block=None),
         hints=[
             "Leader: barrier, then thread 0 fences and sets `flags[j]`. Follower: thread 0 spins and fences, then a barrier.",

@@ -3,13 +3,13 @@ import scipy.linalg
 
 from syncschool import pictures
 from syncschool.exercises import Case, Exercise
-from syncschool.exercises.model import blank
-from syncschool.exercises.rules import Rule, busiest, reads_at_most
+from syncschool.exercises.inputs import HUGE, blank, floats, whole_floats, zeros
+from syncschool.exercises.panels import column_panels, own_row, panel
+from syncschool.exercises.rules import Rule, grid_barriers, is_atomic, is_read, reads_at_most, touched
 
 
 def one_grid_barrier_a_column(trace, case):
-    """A block joins a grid barrier with one atomic."""
-    return busiest(trace, lambda event: event.kind == "update") <= case.args["matrix"].shape[1]
+    return grid_barriers(trace) <= case.args["matrix"].shape[1] and not any(map(is_atomic, trace.events))
 
 
 ONE_BARRIER = Rule("Use one grid barrier a column, and no atomics.", one_grid_barrier_a_column)
@@ -25,10 +25,10 @@ def factored(matrix):
 
 
 def fewer_grid_barriers_cases(rng):
-    for threads, m, n in [(32, 5, 3), (64, 40, 4)]:
-        matrix = np.asfortranarray(rng.standard_normal((m, n)), np.float32)
-        args = {"matrix": matrix, "m": m, "n": n, "pivots": blank(n, np.int32), "info": np.zeros(1, np.int32)}
-        yield Case(n, threads, args, cooperative=True)
+    for threads, matrix, large in column_panels(rng):
+        m, n = matrix.shape
+        args = {"matrix": matrix, "m": m, "n": n, "pivots": blank(n, np.int32), "info": zeros()}
+        yield Case(n, threads, args, cooperative=True, large=large)
 
 
 def column_winners(matrix):
@@ -36,25 +36,66 @@ def column_winners(matrix):
 
 
 def column_winners_cases(rng):
-    for blocks, threads, m, n in [(2, 32, 50, 3), (3, 64, 150, 4), (1, 32, 3, 2)]:
-        matrix = rng.integers(-20, 21, (m, n)).astype(np.float32)
-        board = np.zeros((2, blocks, 2), np.int32)
-        args = {"matrix": matrix, "m": m, "n": n, "winners": blank(n, np.int32), "board": board}
-        yield Case(blocks, threads, args, cooperative=True)
-
-
-def my_lu_cases(rng):
-    for blocks, threads, m in [(2, 32, 40), (1, 32, 4), (3, 64, 150)]:
-        matrix = rng.standard_normal((m, 4)).astype(np.float32)
+    def case(blocks, threads, matrix, **size):
+        m, n = matrix.shape
         args = {
             "matrix": matrix,
             "m": m,
-            "pivots": blank(4, np.int32),
-            "board": np.zeros((2, blocks, 6), np.int32),
+            "n": n,
+            "winners": blank(n, np.int32),
+            "board": blank((2, blocks, 2), np.int32),
         }
-        if blocks == 3:
-            matrix[[70, 75, 140], 0] = 8, -8, 8  # a tie, within a block and between two
-        yield Case(blocks, threads, args, cooperative=True)
+        return Case(blocks, threads, args, cooperative=True, **size)
+
+    def peaks(m, *columns, size=1.0):
+        """In each column, equal magnitudes in the rows given. Row 0 has one a shade smaller."""
+        matrix = floats(rng, (m, len(columns)), -size / 2, size / 2)
+        matrix[0] = np.nextafter(np.float32(size), np.float32(0))
+        for j, rows in enumerate(columns):
+            matrix[rows, j] = np.resize([-size, size], len(rows))
+        return matrix
+
+    yield case(2, 32, whole_floats(rng, (50, 3), -20, 20))
+    yield case(3, 64, peaks(150, [149], [0], [63, 64, 128], [70, 100, 149]))
+    yield case(1, 32, peaks(3, [2], [1, 2], size=HUGE))
+    yield case(1, 32, peaks(1, [0]))
+    yield case(3, 32, peaks(5, [4], [0], [2], size=1e-30))  # two blocks have no rows
+    yield case(2, 32, np.zeros((64, 2), np.float32))
+    yield case(2, 32, peaks(33, *[[32 - 3 * (j % 11)] for j in range(34)]), large=True)
+    yield case(1, 320, peaks(320, [319], [300, 319]), large=True)
+    yield case(34, 32, peaks(1060, [1059], [40, 1030]), large=True)
+    yield case(2, 1024, peaks(2048, [2047], [1023, 1024]), huge=True)
+
+
+def reads_own_row(trace, case):
+    """A thread with no row may look at the first or the last."""
+    m, n = case.args["matrix"].shape
+    for (block, thread), cells in touched(trace, case, "matrix", is_read).items():
+        rank = block * case.threads + thread
+        if not {cell // n for cell in cells} <= ({rank} if rank < m else {0, m - 1}):
+            return False
+    return True
+
+
+def my_lu_cases(rng):
+    def case(blocks, threads, matrix, **size):
+        args = {
+            "matrix": matrix,
+            "m": len(matrix),
+            "pivots": blank(4, np.int32),
+            "board": blank((2, blocks, 6), np.int32),
+        }
+        return Case(blocks, threads, args, cooperative=True, **size)
+
+    yield case(2, 32, panel(rng, 40, [35, 7, 39, 20]))
+    yield case(1, 32, panel(rng, 4, [1, 3, 3, 3]))
+    yield case(3, 32, panel(rng, 5, [0, 1, 2, 3]) * np.float32(1e-20))  # two blocks have no rows
+    yield case(2, 32, panel(rng, 33, [32, 1, 32, 5]))  # the second block runs out of rows
+    yield case(2, 32, panel(rng, 64, [60, 40, 10, 33], ties=True))
+    yield case(3, 64, panel(rng, 150, [140, 70, 5, 64], ties=True), large=True)
+    yield case(1, 288, panel(rng, 288, [287, 287, 2, 100]) * np.float32(1e20), large=True)
+    yield case(33, 32, panel(rng, 1030, [1029, 500, 1024, 3]), huge=True)
+    yield case(2, 1024, panel(rng, 2048, [2047, 1023, 1024, 3]), huge=True)
 
 
 EXERCISES = [
@@ -67,8 +108,9 @@ EXERCISES = [
         cases=fewer_grid_barriers_cases,
         rules=[
             ONE_BARRIER,
-            reads_at_most("matrix", lambda case: case.args["n"] + 1, "Keep a thread to a row."),
+            own_row("Keep a thread to a row."),
         ],
+        rounding=1e-4,
         picture=pictures.blocks_on_sms,
         hints=[
             "What does one block write that another reads? Only what `lead` stores: a column of multipliers, and a pivot.",
@@ -92,7 +134,7 @@ EXERCISES = [
         cases=column_winners_cases,
         rules=[
             ONE_BARRIER,
-            reads_at_most("matrix", lambda case: case.args["n"], "Each thread reads only its own row."),
+            Rule("Each thread reads only its own row.", reads_own_row),
         ],
         picture=board_traffic,
         hints=[
@@ -116,6 +158,7 @@ EXERCISES = [
         spec=factored,
         cases=my_lu_cases,
         rules=[ONE_BARRIER, reads_at_most("matrix", 4)],
+        rounding=1e-4,
         picture=board_traffic,
         hints=[
             "The thread that posts is the one whose `position` equals `block_best(mine).row`. If that is `NO_ROW`, the block has no rows left, and thread 0 should post that.",

@@ -2,8 +2,18 @@ import numpy as np
 
 from syncschool import Kernel, Limits, pictures
 from syncschool.exercises import Case, Exercise, Prediction
-from syncschool.exercises.model import blank
-from syncschool.exercises.rules import NO_ATOMICS, calls_at_most, never, reads_at_most
+from syncschool.exercises.inputs import INT_MAX, addends, blank, ints
+from syncschool.exercises.rules import (
+    NO_ATOMICS,
+    Rule,
+    cluster_barriers_at_most,
+    idlest,
+    is_read,
+    is_write,
+    never,
+    reads_at_most,
+    touched,
+)
 
 NEIGHBOURS = """\
 __global__ void __cluster_dims__(4, 1, 1) neighbours(int* got) {
@@ -37,9 +47,23 @@ def pass_the_parcel(x, rounds):
 
 
 def pass_the_parcel_cases(rng):
-    for clusters, threads, rounds in [(1, 2, 1), (1, 4, 3), (2, 40, 2)]:
-        x = rng.integers(1, 999, (clusters, 4, threads), dtype=np.int32)
-        yield Case(4 * clusters, threads, {"x": x, "rounds": rounds}, gpu=ONE_CLUSTER_AT_A_TIME)
+    yield Case(4, 2, {"x": ints(rng, (1, 4, 2), 1, 999), "rounds": 1}, gpu=ONE_CLUSTER_AT_A_TIME)
+    for clusters, threads, rounds in [
+        (1, 4, 3),
+        (2, 40, 2),
+        (1, 3, 0),
+        (3, 1, 4),
+        (1, 64, 1),
+        (2, 5, 7),
+        (1, 1, 67),
+    ]:
+        gpu = None if clusters == 3 else ONE_CLUSTER_AT_A_TIME
+        yield Case(4 * clusters, threads, {"x": ints(rng, (clusters, 4, threads)), "rounds": rounds}, gpu=gpu)
+
+
+def takes_in_every_round(trace, case):
+    """Four rounds bring a parcel home, so those may be left out."""
+    return idlest(trace, is_read) >= case.args["rounds"] % 4
 
 
 def team_total(x):
@@ -47,9 +71,10 @@ def team_total(x):
 
 
 def team_total_cases(rng):
-    for clusters in (1, 2):
-        x = rng.integers(1, 99, (clusters, 128), dtype=np.int32)
-        yield Case(4 * clusters, 32, {"x": x}, gpu=ONE_CLUSTER_AT_A_TIME)
+    yield Case(4, 32, {"x": ints(rng, (1, 128), 1, 98)}, gpu=ONE_CLUSTER_AT_A_TIME)
+    yield Case(8, 32, {"x": addends(rng, (2, 128), 128)}, gpu=ONE_CLUSTER_AT_A_TIME)
+    yield Case(4, 32, {"x": np.zeros((1, 128), np.int32)})
+    yield Case(20, 32, {"x": addends(rng, (5, 128), 128)}, large=True)
 
 
 def team_pivot(a):
@@ -57,10 +82,27 @@ def team_pivot(a):
 
 
 def team_pivot_cases(rng):
-    for winners in ([rng.integers(96, 128)], rng.choice(128, 5, replace=False)):
-        a = rng.integers(-50, 50, (128, 4), dtype=np.int32)
-        a[winners, 0] = rng.choice([-99, 99], len(winners))
-        yield Case(4, 32, {"a": a, "chosen": blank((4, 4), np.int32)})
+    def case(a, large=False):
+        return Case(4, 32, {"a": a, "chosen": blank((4, 4), np.int32)}, large=large)
+
+    a = ints(rng, (128, 4), -50, 50)
+    a[rng.integers(96, 128), 0] = rng.choice([-99, 99])
+    yield case(a)
+    for rows in [[0, 127], [31, 32], [127], [40, 41, 70, 100], [95, 96], [63], [64, 127]]:
+        for sign, size in [(-1, INT_MAX), (1, 2**24 + 1)]:  # a float cannot tell either from one less
+            a = ints(rng, (128, 4))
+            a[:, 0] = ints(rng, 128, -size // 2, size // 2)
+            a[rows[0] // 3, 0] = size - 1
+            a[rows, 0] = np.resize([sign * size, -sign * size], len(rows))
+            yield case(a, large=sign > 0)
+    a = ints(rng, (128, 4))
+    a[:, 0] = 0
+    yield case(a)
+
+
+def copies_to_own_row(trace, case):
+    stores = touched(trace, case, "chosen", is_write)
+    return all(cell // 4 == block for (block, _), cells in stores.items() for cell in cells)
 
 
 EXERCISES = [
@@ -86,7 +128,7 @@ EXERCISES = [
         task="In each round, every thread hands its number to the same thread of the next block in its cluster. Two things are wrong.",
         spec=pass_the_parcel,
         cases=pass_the_parcel_cases,
-        rules=[reads_at_most("x", 1)],
+        rules=[reads_at_most("x", 1), Rule("A number moves one block in each round.", takes_in_every_round)],
         picture=between_blocks,
         hints=[
             "At the very first delivery, what says that the next block has begun?",
@@ -130,13 +172,14 @@ EXERCISES = [
         spec=team_pivot,
         cases=team_pivot_cases,
         rules=[
-            reads_at_most("a", 4),
-            calls_at_most("cluster barrier", 2),
+            reads_at_most("a", 4, "No thread may read more than 4 numbers of `a`, which is one row."),
+            cluster_barriers_at_most(2),
             never(
                 "A block may write to its neighbours' shared memory, but not read it.",
                 lambda event: event.kind == "read" and event.space == "shared" and event.peer != event.block,
             ),
-            never("Do not read `chosen`.", lambda event: event.kind == "read" and event.name == "chosen"),
+            never("Do not read `chosen`.", lambda event: is_read(event) and event.name == "chosen"),
+            Rule("A block may write only its own row of `chosen`.", copies_to_own_row),
         ],
         picture=between_blocks,
         hints=[

@@ -2,9 +2,10 @@ import numpy as np
 
 from syncschool import Limits, pictures
 from syncschool.exercises import Case, Exercise
-from syncschool.exercises.model import blank
-from syncschool.exercises.rules import Rule, never, reads_at_most
+from syncschool.exercises.inputs import INT_MAX, INT_MIN, addends, blank, floats, ints, whole_floats, zeros
+from syncschool.exercises.rules import Rule, is_write, never, per_thread, reads_at_most
 
+ROOM_FOR_ONE = Limits(sms=1, blocks_per_sm=1)
 ROOM_FOR_TWO = Limits(sms=2, blocks_per_sm=1)
 
 
@@ -17,9 +18,20 @@ def count_letters(text):
 
 
 def count_letters_cases(rng):
-    for blocks, threads, n in [(1, 32, 20), (2, 64, 100)]:
-        args = {"text": rng.integers(0, 26, n, dtype=np.int32), "n": n, "counts": np.zeros(26, np.int32)}
-        yield Case(blocks, threads, args)
+    def case(blocks, threads, text, large=False):
+        return Case(blocks, threads, {"text": text, "n": text.size, "counts": zeros(26)}, large=large)
+
+    for blocks, threads, n in [
+        (1, 32, 20),
+        (2, 64, 100),
+        (1, 32, 1),
+        (4, 33, 40),
+        (2, 50, 100),
+        (9, 32, 257),
+    ]:
+        yield case(blocks, threads, ints(rng, n, 0, 25))
+    yield case(1, 40, zeros(37))
+    yield case(2, 1024, np.full(2047, 25, np.int32), large=True)
 
 
 def brighten(pixels):
@@ -27,8 +39,22 @@ def brighten(pixels):
 
 
 def brighten_cases(rng):
-    for blocks, threads, n in [(1, 4, 8), (1, 4, 10), (2, 32, 131), (1, 32, 1)]:
-        yield Case(blocks, threads, {"pixels": rng.integers(0, 99, n).astype(np.float32), "n": n})
+    for n in (8, 10):
+        yield Case(1, 4, {"pixels": whole_floats(rng, n, 0, 98), "n": n})
+    for blocks, threads, n in [
+        (2, 32, 131),
+        (1, 32, 1),
+        (1, 1, 2),
+        (1, 1, 3),
+        (1, 1, 4),
+        (3, 3, 36),
+        (3, 3, 33),
+        (5, 2, 14),
+    ]:
+        yield Case(blocks, threads, {"pixels": floats(rng, n, -300, 300), "n": n})
+    for value in (0, 255, -50, 1e5):  # the task has no floor and no ceiling
+        yield Case(1, 2, {"pixels": np.full(7, value, np.float32), "n": 7})
+    yield Case(2, 1024, {"pixels": floats(rng, 8191, 0, 255), "n": 8191}, large=True)
 
 
 def moving_sum(x):
@@ -36,10 +62,21 @@ def moving_sum(x):
 
 
 def moving_sum_cases(rng):
-    for blocks, threads, n in [(2, 4, 8), (2, 4, 6), (3, 64, 150)]:
-        yield Case(
-            blocks, threads, {"x": rng.integers(1, 99, n, dtype=np.int32), "n": n, "y": blank(n, np.int32)}
-        )
+    for n in (8, 6):
+        yield Case(2, 4, {"x": ints(rng, n, 1, 98), "n": n, "y": blank(n, np.int32)})
+    shapes = [
+        (3, 64, 150),
+        (1, 1, 1),
+        (1, 4, 1),
+        (5, 1, 4),
+        (2, 2, 3),
+        (4, 5, 6),
+        (4, 5, 10),
+        (2, 33, 65),
+        (2, 64, 128),
+    ]
+    for blocks, threads, n in shapes:
+        yield Case(blocks, threads, {"x": addends(rng, n, 3), "n": n, "y": blank(n, np.int32)})
 
 
 def sort_row(x):
@@ -47,15 +84,34 @@ def sort_row(x):
 
 
 def sort_row_cases(rng):
-    yield Case(1, 4, {"x": np.array([1, 2, 4, 5, 6, 7, 8, 3], np.int32) + rng.integers(9, dtype=np.int32)})
-    yield Case(1, 6, {"x": rng.integers(0, 99, 12, dtype=np.int32)})
-    nearly = np.arange(80, dtype=np.int32)
-    nearly[61:67] = rng.permutation(nearly[61:67])
-    yield Case(1, 40, {"x": nearly})
+    def case(x, **size):
+        return Case(1, len(x) // 2, {"x": np.int32(x)}, **size)
+
+    def rising(n):
+        return np.sort(ints(rng, n))
+
+    yield case(np.array([1, 2, 4, 5, 6, 7, 8, 3]) + rng.integers(9))
+    yield case(ints(rng, 12, 0, 98))
+    yield case([INT_MAX, INT_MIN])
+    for n in (4, 6, 16, 22):
+        yield case(rising(n)[::-1].copy())
+    yield case(rising(10))
+    yield case(ints(rng, 14, -1, 1))
+    yield case(np.full(8, INT_MAX))
+    for n, swapped in [(8, [0, 1]), (8, [3, 4]), (8, [6, 7]), (80, [61, 66]), (80, [63, 64])]:
+        x = rising(n)
+        x[swapped] = x[swapped[::-1]]
+        yield case(x, large=swapped == [63, 64])
+    yield case(np.roll(rising(66), 1), large=True)  # the largest first
+    yield case(np.roll(rising(66), -1), large=True)
+    yield case(rising(96)[::-1].copy(), large=True)
+    yield case(rising(262)[::-1].copy(), huge=True)
 
 
-def compares_in_every_thread(trace, case):
-    return len({e.thread for e in trace.events if e.kind == "read" and e.name == "x"}) == case.block
+def shares_the_work(trace, case):
+    """Whatever the method: no thread is idle, and none does many times the work of a quiet one."""
+    work = sorted(per_thread(event for event in trace.events if event.space and not event.atomic).values())
+    return len(work) == case.threads and work[-1] <= 8 * work[len(work) // 4] + 16
 
 
 def row_lengths(table):
@@ -63,9 +119,12 @@ def row_lengths(table):
 
 
 def row_lengths_cases(rng):
-    for rows, columns in [(1, 32), (1, 20), (3, 70)]:
-        table = rng.integers(1, 10, (rows, columns)).astype(np.float32)
-        yield Case(1, 32 * rows, {"table": table, "lengths": blank(rows)})
+    tables = [whole_floats(rng, (1, columns), 1, 9) for columns in (32, 20)]
+    shapes = [(3, 70, 1), (2, 1, 1), (1, 31, 1e15), (5, 33, 1e-15), (2, 64, 1), (2, 96, 1000), (32, 65, 1)]
+    tables += [floats(rng, (rows, columns), -size, size) for rows, columns, size in shapes]
+    tables[2][1] = 0
+    for table in tables:
+        yield Case(1, 32 * len(table), {"table": table, "lengths": blank(len(table))}, large=len(table) > 8)
 
 
 def find_roots(parent):
@@ -75,12 +134,27 @@ def find_roots(parent):
 
 
 def find_roots_cases(rng):
-    for blocks, threads in [(2, 2), (3, 8)]:
-        n = blocks * threads
-        parent = np.maximum(np.arange(n) - rng.integers(1, 2 + n // 8, n), 0)
-        parent[n // 2 + 1] = n // 2 + 1  # a second tree
-        args = {"parent": parent.astype(np.int32), "changed": np.zeros(1, np.int32)}
-        yield Case(blocks, threads, args, cooperative=True)
+    def case(blocks, parent, changed=0, huge=False):
+        args = {"parent": np.int32(parent), "changed": np.full(1, changed, np.int32)}
+        return Case(blocks, len(parent) // blocks, args, cooperative=True, huge=huge)
+
+    def chain(nodes):
+        """The first of these nodes is the root, and each of the rest hangs from the one before it."""
+        parent = np.empty(len(nodes), int)
+        parent[nodes] = [nodes[0], *nodes[:-1]]
+        return parent
+
+    yield case(2, [0, 0, 1, 3])
+    two_trees = np.maximum(np.arange(24) - rng.integers(1, 5, 24), 0)
+    two_trees[13] = 13
+    yield case(3, two_trees)
+    yield case(1, [0])
+    yield case(3, np.arange(9), changed=1)  # as an earlier launch may leave it
+    yield case(5, chain(np.arange(15)[::-1]), changed=1)
+    yield case(1, chain(rng.permutation(35)))
+    yield case(2, [*range(74), 74, 74, 75, 76, 77, 78])  # only the last warp has work
+    yield case(35, chain(rng.permutation(35)))
+    yield case(3, chain(rng.permutation(2052)), huge=True)
 
 
 def pay_all(payer, payee, amount, balance):
@@ -90,28 +164,43 @@ def pay_all(payer, payee, amount, balance):
 
 
 def pay_all_cases(rng):
-    for payer, payee in [([0, 1], [1, 0]), ([0, 1, 2, 3, 2, 1], [1, 2, 0, 1, 3, 0])]:
-        accounts = max(payer) + 1
+    def case(payer, payee, most=49, gpu=None):
+        accounts = max(*payer, *payee) + 1
         args = {
-            "payer": np.array(payer, np.int32),
-            "payee": np.array(payee, np.int32),
-            "amount": rng.integers(1, 50, len(payer), dtype=np.int32),
-            "balance": rng.integers(200, 999, accounts, dtype=np.int32),
-            "locks": np.zeros(accounts, np.int32),
+            "payer": np.int32(payer),
+            "payee": np.int32(payee),
+            "amount": ints(rng, len(payer), 1 if most < 100 else 0, most),
+            "balance": ints(rng, accounts, 200, 999),
+            "locks": zeros(accounts),
         }
-        yield Case(len(payer), 1, args)
+        return Case(len(payer), 1, args, gpu=gpu)
+
+    yield case([0, 1], [1, 0])
+    yield case([0, 1, 2, 3, 2, 1], [1, 2, 0, 1, 3, 0])
+    yield case([2], [0], most=10**8)  # an account may be overdrawn
+    yield case([0, 1, 2], [1, 2, 0])
+    yield case([0, 2, 1, 3], [2, 0, 3, 1])
+    yield case([0, 0, 0, 0, 0], [1, 1, 1, 2, 3], most=10**8)
+    yield case([1, 257, 33, 300], [257, 1, 300, 33])
+    yield case([0, 1, 2, 3, 4], [4, 0, 1, 2, 3], gpu=ROOM_FOR_ONE)
+    payer = rng.integers(0, 5, 12)
+    yield case(payer, (payer + rng.integers(1, 5, 12)) % 5, most=10**8)
 
 
 def pays_with_both_locked(trace, case):
+    """A block holds a lock from when it changes the word from 0, until it changes it again or it is 0."""
     owner = {}
     for event in trace.events:
-        if event.name == "locks" and event.kind in ("update", "write"):
-            before, after = event.value if event.kind == "update" else (None, event.value)
-            if before != after:
-                owner[event.index] = event.block if after else None
+        if event.name == "locks" and is_write(event):
+            holder = owner.get(event.index)
+            before, after = event.value if event.kind == "update" else (holder is not None, event.value)
+            if after and not before:
+                owner[event.index] = event.block
+            elif not after or holder == event.block:
+                owner[event.index] = None
         elif event.name == "balance":
             accounts = case.args["payer"][event.block], case.args["payee"][event.block]
-            if any(owner.get(account) != event.block for account in accounts):
+            if event.index not in accounts or any(owner.get(account) != event.block for account in accounts):
                 return False
     return True
 
@@ -121,14 +210,20 @@ def lay_end_to_end(sizes):
 
 
 def lay_end_to_end_cases(rng):
-    for blocks, gpu in [(2, None), (4, ROOM_FOR_TWO)]:
-        args = {
-            "sizes": rng.integers(1, 10, 32 * blocks, dtype=np.int32),
-            "ends": blank(32 * blocks, np.int32),
-            "ready": np.zeros(blocks, np.int32),
-            "spare": np.zeros(1, np.int32),
-        }
-        yield Case(blocks, 32, args, gpu=gpu)
+    def case(sizes, gpu=None, large=False):
+        blocks = sizes.size // 32
+        args = {"sizes": sizes, "ends": blank(sizes.size, np.int32), "ready": zeros(blocks), "spare": zeros()}
+        return Case(blocks, 32, args, gpu=gpu, large=large)
+
+    yield case(ints(rng, 64, 1, 9))
+    yield case(ints(rng, 128, 1, 9), ROOM_FOR_TWO)
+    yield case(ints(rng, 32, 0, 10**7))
+    yield case(
+        np.concatenate([zeros(32), ints(rng, 32, 0, 3), zeros(32), ints(rng, 32, 0, 3)])
+    )  # empty records
+    yield case(ints(rng, 96, 0, 5 * 10**6), ROOM_FOR_ONE)
+    yield case(ints(rng, 35 * 32, 0, 4 * 10**5), large=True)
+    yield case(ints(rng, 67 * 32, 0, 99), ROOM_FOR_TWO, large=True)
 
 
 EXERCISES = [
@@ -196,7 +291,7 @@ EXERCISES = [
             """,
         spec=sort_row,
         cases=sort_row_cases,
-        rules=[Rule("Every thread must do its share.", compares_in_every_thread)],
+        rules=[Rule("Every thread must do its share.", shares_the_work)],
         hints=[
             "Does every thread make the same number of laps?",
             "A thread whose own pairs are in order may be handed a smaller number later. Stopping is a decision for the whole block.",
@@ -285,7 +380,7 @@ EXERCISES = [
         cases=lay_end_to_end_cases,
         rules=[
             reads_at_most("sizes", 1),
-            never("Do not write to `sizes`.", lambda e: e.name == "sizes" and e.kind != "read"),
+            never("Do not write to `sizes`.", lambda e: e.name == "sizes" and is_write(e)),
         ],
         picture=between_blocks,
         hints=[

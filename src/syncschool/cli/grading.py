@@ -11,6 +11,7 @@ from tqdm import tqdm
 from ..compiler import toolkit_version
 from ..errors import SetupError
 from ..exercises import catalogue
+from ..exercises.answers import without_comments
 from ..exercises.model import Task
 from .copies import lesson_named
 from .handins import HandIn, collect
@@ -18,10 +19,11 @@ from .workers import Answer, Mark, mark_all
 
 MAX_ANSWER_LENGTH = 50_000
 MAX_VERSIONS = 5  # of one student's answer to one exercise
+_MERIT = {"not started": 0, "failed": 1, "passed": 3}  # a version with no verdict may be right, and ranks 2
 COLUMNS = ("student", "lesson", "exercise", "result", "reason", "file")
 # A directive that reads a file, however it is spelt, unless it names a header by a plain relative path.
 _READS_A_FILE = re.compile(
-    r'(#|%:|\?\?=|\*/)[\s\ufeff]*(include|embed|import)(?![ \t]*[<"](\w+/)*\w+(\.\w+)?[>"])'
+    r'(#|%:|\?\?=|\*/)[\s\ufeff]*(include(_next)?|embed|import)\b(?![ \t]*[<"](\w+/)*\w+(\.\w+)?[>"])'
 )
 
 
@@ -38,7 +40,7 @@ def grade(
         )
     toolkit_version()  # with no compiler, stop here rather than fail everyone
     known = {
-        Answer(task.name, code): _without_running(task, code, run_python)
+        _answer(task, code): _without_running(task, code, run_python)
         for task in tasks
         for hand_in in students.values()
         if len(versions := hand_in.answers.get(task.name, {})) <= MAX_VERSIONS
@@ -50,11 +52,16 @@ def grade(
         tqdm(mark_all(to_run, time_limit, jobs), "Checking", len(to_run), unit="answer", mininterval=1)
     )
     rows = {student: list(_rows(hand_in, tasks, marks)) for student, hand_in in students.items()}
-    # The byte order mark tells Excel that this is UTF-8.
-    with output.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
-        csv.writer(file).writerows(
-            [COLUMNS, *(map(_as_text, (student, *row)) for student in rows for row in rows[student])]
-        )
+    try:
+        # The byte order mark tells Excel that this is UTF-8.
+        with output.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
+            csv.writer(file).writerows(
+                [COLUMNS, *(map(_as_text, (student, *row)) for student in rows for row in rows[student])]
+            )
+    except OSError as error:
+        raise SetupError(
+            f"Cannot write {output}: {error.strerror}. Name a file on another disk with -o."
+        ) from None
     for student in rows:
         counts = Counter(row[2] for row in rows[student])
         passed, others = counts.pop("passed", 0), "".join(f", {n} {result}" for result, n in counts.items())
@@ -84,6 +91,16 @@ def _tasks(students: dict[str, HandIn], lessons: Sequence[str]) -> list[Task]:
     return [task for task in catalogue() if task.folder.name in chosen]
 
 
+def _reads_a_file(task: Task, code: str) -> bool:
+    return task.language == "c++" and bool(_READS_A_FILE.search(re.sub(r"(\\|\?\?/)\s*[\r\n]", "", code)))
+
+
+def _answer(task: Task, code: str) -> Answer:
+    """What the compiler gets. Where comments look like directives they go, so that none can hide one."""
+    suspect = len(code) <= MAX_ANSWER_LENGTH and _reads_a_file(task, code)
+    return Answer(task.name, without_comments(code, task.language) if suspect else code)
+
+
 def _without_running(task: Task, code: str, run_python: bool) -> Mark | None:
     if code.split() == task.code("starter").split():
         return Mark("not started")
@@ -91,7 +108,7 @@ def _without_running(task: Task, code: str, run_python: bool) -> Mark | None:
         return Mark("not checked", f"The answer is longer than {MAX_ANSWER_LENGTH:,} characters.")
     if task.path.suffix == ".numba" and not run_python:
         return Mark("not checked", "A Numba answer is Python. To run it, grade with --run-python.")
-    if task.language == "c++" and _READS_A_FILE.search(re.sub(r"(\\|\?\?/)\s*[\r\n]", "", code)):
+    if _reads_a_file(task, _answer(task, code).code):
         return Mark(
             "not checked", "An answer may #include only CUDA's and the course's headers, by plain names."
         )
@@ -121,8 +138,8 @@ def _outcome(hand_in: HandIn, task: Task, marks: dict[Answer, Mark]) -> tuple[Ma
         return Mark(
             "not checked", f"There are {len(versions)} versions, and the limit is {MAX_VERSIONS}."
         ), ""
-    marked = [(marks[Answer(task.name, code)], file) for code, file in reversed(versions.items())]
-    mark, file = max(marked, key=lambda each: (each[0].result == "passed", each[0].result != "not started"))
+    marked = [(marks[_answer(task, code)], file) for code, file in reversed(versions.items())]
+    mark, file = max(marked, key=lambda each: _MERIT.get(each[0].result, 2))
     note = f" (The best of {len(versions)} versions.)" if len(versions) > 1 else ""
     return Mark(mark.result, (mark.reason + note).strip()), file
 

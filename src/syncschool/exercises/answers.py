@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import linecache
+import re
 import traceback
 from typing import Any
 
@@ -12,10 +13,29 @@ from ..kernel import Kernel
 from ..paths import KERNELS
 from .model import Task
 
+# Each matches a comment, or else a string, inside which no comment can begin.
+_STRING = r'"(?:\\.|[^"\\\n])*"?'
+_COMMENTS = {
+    "c++": re.compile(rf"(?P<comment>//(?:\\\n|[^\n])*|/\*.*?\*/)|/\*.*|{_STRING}|'(?:\\.|[^'\\\n])'", re.S),
+    "python": re.compile(rf"(?P<comment>#[^\n]*)|{_STRING}|'(?:\\.|[^'\\\n])*'?"),
+}
+
+
+def without_comments(code: str, language: str) -> str:
+    """Line for line. A comment of several lines stays, empty, because a macro may go on after it."""
+
+    def emptied(match: re.Match[str]) -> str:
+        if not match["comment"]:
+            return match[0]
+        breaks = "\n" * match[0].count("\n")
+        return f"/*{breaks}*/" if breaks else " "
+
+    return _COMMENTS[language].sub(emptied, code)
+
 
 def kernel_of(task: Task, code: str) -> Kernel:
     """Compile an answer. A Numba answer is Python, so this runs it."""
-    code = "\n" + code  # the cell's first line is its magic
+    code = "\n" + code.replace("\r\n", "\n")  # the cell's first line is its magic
     if task.language == "c++":
         return Kernel(Source(code, "the cell", KERNELS), task.name)
     file = f"answer-{hashlib.sha256(code.encode()).hexdigest()[:8]}.py"
@@ -45,11 +65,13 @@ def values_of(code: str) -> dict[str, Any]:
         statements = ast.parse("\n" + code).body
     except SyntaxError as error:
         raise CourseError(f"line {error.lineno}: {error.msg}") from None
+    except (ValueError, RecursionError):
+        raise CourseError("The cell cannot be read. Write name = value on each line.") from None
     values = {}
     for statement in statements:
         try:
-            (target,), value = statement.targets, statement.value  # type: ignore[attr-defined]
-            values[target.id] = ast.literal_eval(value)
+            for target in statement.targets:  # type: ignore[attr-defined]
+                values[target.id] = ast.literal_eval(statement.value)  # type: ignore[attr-defined]
         except (AttributeError, ValueError, TypeError):
             raise CourseError(
                 f"line {statement.lineno}: write name = value, where the value is a number, "

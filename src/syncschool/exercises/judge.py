@@ -1,22 +1,49 @@
-"""Decide whether an answer passes: clean under the checker, right, and done as the task asks."""
+"""Decide whether an answer passes: clean under the checker, right, and done as the task asks.
 
+The verdict depends on the answer's text alone, less its comments and spacing.
+"""
+
+import contextlib
+import errno
 import inspect
+import io
+import os
+import warnings
 import zlib
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.linalg import LinAlgWarning
 
-from .. import device, gpu
+from .. import checker, device, gpu
 from ..arguments import copy_all
 from ..checker import SCHEDULES, Finding, Trace
-from ..errors import Error
+from ..errors import (
+    CompileError,
+    DeviceError,
+    Error,
+    KernelError,
+    LaunchError,
+    LimitError,
+    SetupError,
+    UnsupportedError,
+)
 from ..kernel import Kernel
-from .answers import kernel_of, values_of
+from ..launch import Launch
+from .answers import kernel_of, values_of, without_comments
+from .inputs import Blank
 from .model import Arrays, Case, Exercise, Prediction, Task
+from .rules import in_task_terms
 
-MAX_STEPS = 400_000  # far more than any exercise needs, and soon used up by an endless loop
-_TOLERANCE = {2: 1e-2, 4: 1e-4, 8: 1e-10}  # by the size of a float, relative to the largest value
+MAX_STEPS = 400_000  # far more than a small launch needs, and soon used up by an endless loop
+_MAX_STEPS_IF_LARGE = 900_000  # and an endless loop still fits in a trace
+_LARGE_SCHEDULE = "backward"  # quick, and hard on an answer that counts on the order of threads
+_RELATIVE_ERROR = 1e-5  # allowed in each float
+_FAILING_WARNINGS = ("race", "stale-read")  # an answer is right by the rules, not by the habits of GPUs
+_NO_ROOM = [*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), "unable to obtain mapped memory"]
 
 
 @dataclass
@@ -26,6 +53,7 @@ class Verdict:
     details: str = ""  # preformatted
     finding: Finding | None = None
     trace: Trace | None = None  # of the smallest failing case, or of a passing one
+    checked: bool = True  # False if the machine or the simulator gave out, so the answer may well be right
 
 
 def judge(task: Task, code: str, use_gpu: bool = False) -> Verdict:
@@ -34,10 +62,20 @@ def judge(task: Task, code: str, use_gpu: bool = False) -> Verdict:
         if isinstance(task, Prediction):
             return _judge_prediction(task, code)
         assert isinstance(task, Exercise)
-        return _judge_kernel(task, kernel_of(task, code), zlib.crc32(code.strip().encode()), use_gpu)
-    except Error as error:
-        summary, _, details = str(error).partition("\n")
-        return Verdict(False, summary, details.strip("\n"))
+        return _judge_kernel(task, code, use_gpu)
+    except (Error, OSError, MemoryError) as error:
+        return _given_up(error)
+
+
+def _given_up(error: Exception) -> Verdict:
+    summary, _, details = (str(error) or "This computer is out of memory.").partition("\n")
+    # A compile error with a line number is the answer's own, whatever text it quotes.
+    about_a_line = isinstance(error, CompileError) and ": error: " in details
+    if not about_a_line and any(words in str(error) for words in _NO_ROOM):
+        advice = "A disk is full, most likely the temporary one. Free some space, and try again."
+        return Verdict(False, advice, str(error), checked=False)
+    ours = SetupError | DeviceError | LimitError | UnsupportedError | OSError | MemoryError
+    return Verdict(False, summary, details.strip("\n"), checked=not isinstance(error, ours))
 
 
 def _judge_prediction(task: Prediction, code: str) -> Verdict:
@@ -54,60 +92,121 @@ def _judge_prediction(task: Prediction, code: str) -> Verdict:
 def _plain(value: Any) -> Any:
     if isinstance(value, list | tuple | np.ndarray):
         return [_plain(each) for each in value]
+    if isinstance(value, np.generic):
+        return value.item()
     return value.strip().lower() if isinstance(value, str) else value
 
 
-def _judge_kernel(task: Exercise, kernel: Kernel, seed: int, use_gpu: bool) -> Verdict:
-    # First on inputs drawn from the answer's text, so that a failure repeats. Then on fresh ones.
-    fresh = np.random.default_rng()
-    trials = [(case, range(len(SCHEDULES))) for case in task.cases(np.random.default_rng(seed))]
-    fresh_cases = list(task.cases(fresh))
-    shown = None
-    for case, seeds in trials + [(case, [int(fresh.integers(2**20))]) for case in fresh_cases]:
-        verdicts = []
-        for each in seeds:
-            verdicts.append(_simulate(task, kernel, case, each))
-            if verdicts[-1].finding:
-                break
-        # A finding explains more than wrong numbers do, whichever schedule showed it.
-        if failures := [verdict for verdict in verdicts if not verdict.passed]:
-            return failures[-1] if failures[-1].finding else failures[0]
-        shown = shown or verdicts[0].trace
+def cases_for(task: Exercise, code: str) -> list[Case]:
+    essence = "".join(without_comments(code, task.language).split()).replace("/**/", "")
+    return list(task.cases(np.random.default_rng(zlib.crc32(essence.encode(errors="replace")))))
+
+
+def _judge_kernel(task: Exercise, code: str, use_gpu: bool) -> Verdict:
+    unused, cases = kernel_of(task, code), cases_for(task, code)
+    kernel, shown = unused, None
+    for number, case in enumerate(cases):
+        if case.huge and _is_right_unchecked(task, kernel, case):
+            continue
+        verdict = _try_case(task, kernel, case, number)
+        assert verdict.trace
+        if not verdict.passed:
+            if number and verdict.trace.variables and _try_case(task, unused, case, number).passed:
+                verdict.details = (
+                    "This would pass as the kernel's first launch, but it is not the first.\n"
+                    f"A __device__ variable keeps its value from one launch to the next.\n{verdict.details}"
+                ).strip()
+            return verdict
+        kernel, shown = kernel._after(verdict.trace), shown or verdict.trace
     summary = (
-        f"Right on {len(trials)} launches with random inputs, and clean under {len(SCHEDULES)} schedules."
+        f"Right on {len(cases)} launches with random inputs, and clean under {len(SCHEDULES)} schedules."
     )
-    if use_gpu and device.on_gpu() and not _needs_newer_card(kernel, fresh_cases[0]):
-        for case in fresh_cases:
-            args = copy_all(list(case.args.values()))
-            for _ in range(case.launches):
-                kernel(case.grid, case.block, args, case.shared_mem, case.cooperative)
-            if problem := _mismatch(task, case, args):
+    if use_gpu and device.on_gpu() and not _needs_newer_card(unused, cases[0]) and _gpu_works():
+        for case in cases:
+            if problem := _mismatch_on_gpu(task, unused, case):
                 return Verdict(False, f"The simulator passes it, but on the GPU, with {case}: {problem}.")
         summary += f" Right on the {gpu.name()} too."
     return Verdict(True, summary, trace=shown)
+
+
+def _gpu_works() -> bool:
+    """A fault in an earlier cell stops the GPU for all later ones."""
+    try:
+        Kernel("__global__ void idle(int* x) {}", "idle")(1, 1, (np.zeros(1, np.int32),))
+    except (KernelError, LaunchError):
+        return False
+    return True
 
 
 def _needs_newer_card(kernel: Kernel, case: Case) -> bool:
     return device.limits().compute_capability < 90 and "cluster" in kernel.ptx(list(case.args.values()))
 
 
-def _simulate(task: Exercise, kernel: Kernel, case: Case, seed: int) -> Verdict:
-    args, launch = tuple(case.args.values()), (case.shared_mem, case.cooperative, seed)
-    for _ in range(case.launches):
-        trace = kernel.trace(case.grid, case.block, args, *launch, gpu=case.gpu, max_steps=MAX_STEPS)
-        args = trace.args
-        # Warnings count too: an answer should be right by the rules, not by the habits of today's GPUs.
-        for finding in trace.report.findings:
-            if finding.severity == "error" or finding.kind == "race":
-                opening = "With" if _mismatch(task, case, args) else "The numbers came out right, but with"
-                return Verdict(
-                    False, f"{opening} {case} the checker finds: {finding.title}.", "", finding, trace
-                )
-    if problem := _mismatch(task, case, args):
-        again = f", launched {case.launches} times" if case.launches > 1 else ""
-        return Verdict(False, f"With {case}{again}: {problem}.", _inputs(task, case), trace=trace)
+def _mismatch_on_gpu(task: Exercise, kernel: Kernel, case: Case) -> str | None:
+    args = copy_all(case.arguments(0))
+    try:
+        kernel(case.grid, case.block, args, case.shared_mem, case.cooperative)
+    except LaunchError:  # the simulator took this launch, so the card is too small for it
+        return None
+    return _mismatch(task, case, args)
+
+
+def _is_right_unchecked(task: Exercise, kernel: Kernel, case: Case) -> bool:
+    """A plain launch, but in the simulator wherever we are, and with no effect on the kernel's variables."""
+    args = copy_all(case.arguments(0))
+    launch = Launch.of(case.grid, case.block, case.shared_mem, case.cooperative)
+    try:
+        with contextlib.redirect_stdout(io.StringIO()):
+            checker.execute(kernel._job(launch, args, case.gpu, dict(kernel._variables), None))
+    except KernelError:
+        return False
+    return not _mismatch(task, case, args)
+
+
+def _try_case(task: Exercise, kernel: Kernel, case: Case, number: int) -> Verdict:
+    """The first failure, or else the first run. A finding explains more than wrong numbers do, so it wins."""
+    first = None
+    for verdict in _runs(task, kernel, case, number):
+        if verdict.finding:
+            return verdict
+        if first is None or (first.passed and not verdict.passed):
+            first = verdict
+    assert first
+    return first
+
+
+def _runs(task: Exercise, kernel: Kernel, case: Case, number: int) -> Iterator[Verdict]:
+    """Each schedule, with other contents in the blank arrays each time; then the runs that those call for."""
+    slow = case.large or case.huge
+    waiting = deque(
+        (number * len(SCHEDULES) + turn, turn)
+        for turn, schedule in enumerate(SCHEDULES)
+        if not slow or schedule.name == _LARGE_SCHEDULE
+    )
+    known = {seed for seed, _ in waiting}
+    while waiting:
+        seed, turn = waiting.popleft()
+        trace = kernel.trace(
+            case.grid, case.block, case.arguments(turn), case.shared_mem, case.cooperative, seed,
+            gpu=case.gpu, max_steps=_MAX_STEPS_IF_LARGE if slow else MAX_STEPS,
+        )  # fmt: skip
+        yield _assess(task, case, trace, turn)
+        if seed >= 0:
+            waiting.extend((further, turn) for further in trace.further_seeds if further not in known)
+            known.update(trace.further_seeds)
+
+
+def _assess(task: Exercise, case: Case, trace: Trace, turn: int) -> Verdict:
+    problem = _mismatch(task, case, trace.args)
+    for finding in trace.report.findings:
+        if finding.severity == "error" or finding.kind in _FAILING_WARNINGS:
+            opening = "With" if problem else "The numbers came out right, but with"
+            return Verdict(False, f"{opening} {case} the checker finds: {finding.title}.", "", finding, trace)
+    if problem:
+        return Verdict(False, f"With {case}: {problem}.", _inputs(task, case, turn), trace.stale_read, trace)
+    seen = in_task_terms(trace, case)
     for rule in task.rules:
-        if not rule.holds(trace, case):
+        if not rule.holds(seen, case):
             return Verdict(
                 False, f"The numbers are right, but with {case} it breaks a rule: {rule.text}", trace=trace
             )
@@ -115,38 +214,52 @@ def _simulate(task: Exercise, kernel: Kernel, case: Case, seed: int) -> Verdict:
 
 
 def _spec_inputs(task: Exercise, case: Case) -> Arrays:
-    offered = {"blocks": int(np.prod(case.grid)), "threads": int(np.prod(case.block)), **case.args}
+    offered = {"blocks": case.blocks, "threads": case.threads, **case.args}
     names = inspect.signature(task.spec).parameters
     return {name: np.copy(offered[name]) if np.ndim(offered[name]) else offered[name] for name in names}
 
 
 def _mismatch(task: Exercise, case: Case, args: tuple[Any, ...]) -> str | None:
     """The first difference between the results and the specification, if there is one."""
-    results = task.normalise(dict(zip(case.args, args, strict=True)))
-    for name, value in task.spec(**_spec_inputs(task, case)).items():
-        got = np.asarray(results[name])
-        if np.size(value) != got.size:
-            return f"{name} has {got.size} elements, and should have {np.size(value)}"
+    results, inputs = dict(zip(case.args, args, strict=True)), _spec_inputs(task, case)
+    with warnings.catch_warnings(action="ignore", category=LinAlgWarning):
+        outputs = task.spec(**inputs)
+    for name, value in outputs.items():
+        got = results[name]
         expected = np.reshape(value, got.shape)
-        slack = (
-            _TOLERANCE[got.itemsize] * max(1, np.abs(expected).max(initial=0)) if got.dtype.kind == "f" else 0
-        )
-        wrong = np.argwhere(~np.isclose(got, expected, rtol=0, atol=slack))
-        if len(wrong):
-            at = tuple(wrong[0])
-            shown = [
-                f"{array[at]:.6g}" if got.dtype.kind == "f" else f"{array[at]:.0f}"
-                for array in (got, expected)
-            ]
-            return (
-                f"{name}[{', '.join(map(str, at))}] is {shown[0]}, and should be {shown[1]}"
-                + f" ({len(wrong)} of {got.size} are wrong)" * (got.size > 1)
-            )
+        if got.dtype.kind == "f":
+            before = case.args[name] if name in inputs else 0
+            slack = task.rounding * max(float(np.abs(expected).max()), float(np.abs(before).max()))
+            right = np.isclose(got.astype(float), expected.astype(float), _RELATIVE_ERROR, slack)
+        else:
+            right = got == expected
+        if not right.all():
+            return _first_difference(name, got, expected, right)
+    for name in inputs:
+        if name in results and name not in outputs and not np.array_equal(results[name], case.args[name]):
+            return f"the kernel changes {name}, which is only an input"
     return None
 
 
-def _inputs(task: Exercise, case: Case) -> str:
-    with np.printoptions(threshold=40, edgeitems=4, precision=3, linewidth=100, suppress=True):
-        return "\n".join(
-            f"{name} = {value}" for name, value in _spec_inputs(task, case).items() if np.ndim(value)
+def _first_difference(name: str, got: np.ndarray, expected: np.ndarray, right: np.ndarray) -> str:
+    wrong = np.argwhere(~right)
+    at, form = tuple(wrong[0]), ".6g" if got.dtype.kind == "f" else ".0f"
+    count = f" ({len(wrong)} of {got.size} are wrong)" if got.size > 1 else ""
+    return (
+        f"{name}[{', '.join(map(str, at))}] is {got[at]:{form}}, and should be {expected[at]:{form}}{count}"
+    )
+
+
+def _inputs(task: Exercise, case: Case, turn: int) -> str:
+    with np.printoptions(threshold=40, edgeitems=4, precision=3, linewidth=100):
+        lines = [f"{name} = {value}" for name, value in _spec_inputs(task, case).items() if np.ndim(value)]
+    blanks = [
+        f"{name} was full of {value.filled(turn).flat[0]!s}"
+        for name, value in case.args.items()
+        if isinstance(value, Blank)
+    ]
+    if blanks:
+        lines.append(
+            f"Before the launch, {' and '.join(blanks)}. Memory that nobody has set can hold anything."
         )
+    return "\n".join(lines)

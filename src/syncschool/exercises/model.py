@@ -1,6 +1,7 @@
 """What an exercise is made of."""
 
 import inspect
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ import numpy as np
 
 from ..checker import Trace
 from ..launch import Limits, Shape
+from .inputs import Blank
 
 Arrays = dict[str, Any]
 _MARKER = re.compile(r"\s*(?://|#)@ (.*)")
@@ -27,7 +29,21 @@ class Case:
     shared_mem: int = 0
     cooperative: bool = False
     gpu: Limits | None = None
-    launches: int = 1  # more than one, to see that the kernel leaves its counters ready for the next
+    large: bool = False  # there for its size or its numbers, and slow, so one schedule is enough
+    huge: bool = False  # too slow even for that: it runs with the checks off, and is traced only if wrong
+
+    @property
+    def blocks(self) -> int:
+        return math.prod(np.atleast_1d(self.grid).tolist())
+
+    @property
+    def threads(self) -> int:
+        """In one block."""
+        return math.prod(np.atleast_1d(self.block).tolist())
+
+    def arguments(self, turn: int) -> tuple[Any, ...]:
+        """For a launch. `turn` picks what the blank arrays hold."""
+        return tuple(each.filled(turn) if isinstance(each, Blank) else each for each in self.args.values())
 
     def __str__(self) -> str:
         numbers = [f"{name}={value}" for name, value in self.args.items() if np.ndim(value) == 0]
@@ -89,10 +105,11 @@ class Exercise(Task):
     """A kernel to write or mend. It has the exercise's name."""
 
     # From inputs to the outputs expected, all by name. It may also ask for `blocks` and `threads`.
+    # An input that it does not return must be left as it was.
     spec: Callable[..., Arrays]
     cases: Callable[[np.random.Generator], Iterable[Case]]  # smallest first
     rules: Sequence[Rule] = ()
-    normalise: Callable[[Arrays], Arrays] = dict  # of the results, where several orders are right
+    rounding: float = 0  # where floats cancel: a further error allowed, as a share of the array's largest
     picture: Callable[[Trace], Any] | None = None
 
     def statement(self) -> str:
@@ -107,8 +124,3 @@ class Prediction(Task):
 
     sort: str = "predict"
     truth: Callable[[], dict[str, Any]]  # finds the answers by running the kernels in question
-
-
-def blank(shape: Any, dtype: Any = np.float32) -> np.ndarray:
-    """An output array in which an element that nobody wrote stands out."""
-    return np.full(shape, np.nan if np.dtype(dtype).kind == "f" else -1).astype(dtype)

@@ -1,51 +1,133 @@
-"""Ready-made rules, so that one thread doing all the work does not pass for cooperation."""
+"""Ready-made rules, so that one thread doing all the work does not pass for cooperation.
 
-from collections import Counter
-from collections.abc import Callable
+A rule is given the trace as `in_task_terms` leaves it.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from ..checker import Event, Trace
 from .model import Case, Rule
 
-_PRIMITIVES = {"barrier": "block barrier", "__syncwarp": "`__syncwarp`"}
+GRID_BARRIER = "(grid barrier)"  # the counter behind grid.sync()
+Limit = int | Callable[[Case], int]
+Thread = tuple[int, int]  # the ranks of a block, and of a thread in it
 
 
-def busiest(trace: Trace, weight: Callable[[Event], int]) -> int:
-    """The largest total that any one thread's events come to."""
-    totals: Counter[tuple[int, int]] = Counter()
-    for event in trace.events:
-        totals[event.block, event.thread] += weight(event)
-    return max(totals.values(), default=0)
+def in_task_terms(trace: Trace, case: Case) -> Trace:
+    """The trace with each argument under the case's name for it, and no other variable under such a name.
+
+    Reads that only the compiler made are left out.
+    """
+    theirs = trace.parameters if len(trace.parameters) == len(case.args) else dict.fromkeys(trace.parameters)
+    ours = dict(zip(theirs, case.args, strict=True))
+
+    def renamed(event: Event) -> Event:
+        if event.space == "global" and not event.extent:
+            name = ours.get(event.name, event.name)
+        else:
+            name = f"own {event.name}" if event.space and event.name in case.args else event.name
+        return event if name == event.name else event._replace(name=name)
+
+    return replace(trace, events=[renamed(event) for event in trace.events if not event.discarded])
 
 
-def _at_most(limit: int | Callable[[Case], int], text: str, weight: Callable[[Event], int]) -> Rule:
-    return Rule(
-        text, lambda trace, case: busiest(trace, weight) <= (limit(case) if callable(limit) else limit)
-    )
+def accesses(trace: Trace, variable: str) -> Iterator[Event]:
+    return (event for event in trace.events if event.space and event.name == variable)
 
 
-def reads_at_most(variable: str, limit: int | Callable[[Case], int], text: str = "") -> Rule:
-    """No thread reads more than so many elements of an array. A computed limit needs its own text."""
+def is_read(event: Event) -> bool:
+    return event.kind == "read" or (event.kind == "update" and not event.reduction)
 
-    def elements(event: Event) -> int:
-        if event.kind != "read" or event.name != variable:
-            return 0
-        return len(event.value) if isinstance(event.value, tuple) else 1
+
+def is_write(event: Event) -> bool:
+    return event.kind == "write" or (event.kind == "update" and event.value[0] != event.value[1])
+
+
+def elements(event: Event, case: Case) -> range:
+    """The elements of an argument that an access covers, whatever type the answer casts it to."""
+    size = case.args[event.name].itemsize
+    return range(event.offset // size, (event.offset + event.size - 1) // size + 1)
+
+
+def touched(trace: Trace, case: Case, variable: str, how: Callable[[Event], bool]) -> dict[Thread, set[int]]:
+    """The elements of an argument that each thread reads, or writes."""
+    found: dict[Thread, set[int]] = defaultdict(set)
+    for event in filter(how, accesses(trace, variable)):
+        found[event.block, event.thread].update(elements(event, case))
+    return found
+
+
+def per_thread(events: Iterable[Event]) -> Counter[Thread]:
+    return Counter((event.block, event.thread) for event in events)
+
+
+def busiest(trace: Trace, matches: Callable[[Event], bool]) -> int:
+    """The most such events that any one thread has."""
+    return max(per_thread(filter(matches, trace.events)).values(), default=0)
+
+
+def idlest(trace: Trace, matches: Callable[[Event], bool]) -> int:
+    """The fewest such events that any one thread has."""
+    counts = per_thread(filter(matches, trace.events))
+    return min(counts.values()) if len(counts) == trace.launch.blocks * trace.launch.threads else 0
+
+
+def grid_barriers(trace: Trace) -> int:
+    """A block joins a grid barrier with one atomic."""
+    joined = Counter(event.block for event in accesses(trace, GRID_BARRIER) if event.kind == "update")
+    return max(joined.values(), default=0)
+
+
+def is_atomic(event: Event) -> bool:
+    """Loads and stores through cuda::atomic_ref are; `volatile` and the inside of grid.sync() are not."""
+    strong = event.kind == "update" or (bool(event.space) and event.order not in ("", "volatile"))
+    return strong and event.name != GRID_BARRIER
+
+
+def _limit(limit: Limit, case: Case) -> int:
+    return limit(case) if callable(limit) else limit
+
+
+def reads_at_most(variable: str, limit: Limit, text: str = "") -> Rule:
+    """No thread reads more than so many different elements. A computed limit needs its own text."""
+
+    def holds(trace: Trace, case: Case) -> bool:
+        return max(map(len, touched(trace, case, variable, is_read).values()), default=0) <= _limit(
+            limit, case
+        )
 
     amount = "one element" if limit == 1 else f"{limit} elements"
-    return _at_most(limit, text or f"No thread may read more than {amount} of `{variable}`.", elements)
+    return Rule(text or f"No thread may read more than {amount} of `{variable}`.", holds)
 
 
-def calls_at_most(primitive: str, limit: int | Callable[[Case], int], text: str = "") -> Rule:
-    """A limit for each thread on "barrier", "__syncwarp", "shuffle", "vote" or "cluster barrier"."""
-    name = _PRIMITIVES.get(primitive, primitive)
-    default = f"A thread may pass at most {limit} {name}{'s' * (limit != 1)}." if limit else f"Use no {name}."
-    return _at_most(limit, text or default, lambda event: event.kind == "arrive" and event.name == primitive)
+def _at_most(limit: Limit, text: str, matches: Callable[[Event], bool]) -> Rule:
+    return Rule(text, lambda trace, case: busiest(trace, matches) <= _limit(limit, case))
 
 
-def accesses_at_most(limit: int | Callable[[Case], int], text: str = "") -> Rule:
+def _joins_block_barrier(event: Event) -> bool:
+    """A cluster barrier is a block barrier too, and so is a cuda::barrier, whose word has eight bytes."""
+    if event.kind == "update":
+        return (event.space, event.size, event.order) == ("shared", 8, "release")
+    return event.kind == "arrive" and event.name in ("barrier", "cluster barrier")
+
+
+def block_barriers_at_most(limit: int) -> Rule:
+    amount = "1 block barrier" if limit == 1 else f"{limit} block barriers"
+    text = f"A thread may pass at most {amount}." if limit else "Use no block barrier."
+    return _at_most(limit, text, _joins_block_barrier)
+
+
+def cluster_barriers_at_most(limit: int) -> Rule:
+    text = f"A thread may pass at most {limit} cluster barriers."
+    return _at_most(limit, text, lambda event: event.kind == "arrive" and event.name == "cluster barrier")
+
+
+def accesses_at_most(limit: int) -> Rule:
     """A limit for each thread on reads, writes and atomics in shared and global memory together."""
-    default = f"No thread may make more than {limit} memory accesses, counting shared memory."
-    return _at_most(limit, text or default, lambda event: bool(event.space))
+    text = f"No thread may make more than {limit} memory accesses, counting shared memory."
+    return _at_most(limit, text, lambda event: bool(event.space))
 
 
 def never(text: str, matches: Callable[[Event], bool]) -> Rule:
@@ -53,4 +135,5 @@ def never(text: str, matches: Callable[[Event], bool]) -> Rule:
 
 
 NO_SHARED_MEMORY = never("Use no shared memory.", lambda event: event.space == "shared")
-NO_ATOMICS = never("Use no atomics.", lambda event: event.kind == "update")
+NO_ATOMICS = never("Use no atomics.", is_atomic)
+NO_GRID_SYNC = never("Do not use `grid.sync()`.", lambda event: event.name == GRID_BARRIER)

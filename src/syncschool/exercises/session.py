@@ -1,6 +1,9 @@
 """What a learner sees in a notebook: verdicts, hints, solutions and progress."""
 
+import contextlib
+import os
 from collections import Counter
+from functools import partial
 from html import escape
 from itertools import groupby
 from pathlib import Path
@@ -9,6 +12,7 @@ from textwrap import dedent
 from IPython.display import display
 
 from .. import pictures
+from ..checker import Finding, Trace
 from ..errors import CourseError
 from ..kernel import Kernel
 from .answers import kernel_of
@@ -27,13 +31,22 @@ def submit(name: str, code: str) -> None:
     untouched = code.split() == task.code("starter").split()
     _show_verdict(task, verdict, untouched)
     if verdict.trace and isinstance(task, Exercise) and not untouched:
-        display(_picture(task, verdict))
+        _show_picture(task, verdict.trace, verdict.finding)
     if verdict.passed:
-        try:
-            PASSED.mkdir(parents=True, exist_ok=True)
-            (PASSED / task.path.name).write_text(code, encoding="utf-8")
-        except OSError as error:
-            print(f"progress() will not list this pass: cannot write to {PASSED} ({error.strerror}).")
+        _keep(task, code)
+
+
+def _keep(task: Task, code: str) -> None:
+    """On a full disk, the answer that was kept before must survive."""
+    part = PASSED / f"{os.getpid()}.part"
+    try:
+        PASSED.mkdir(parents=True, exist_ok=True)
+        part.write_text(code, encoding="utf-8")
+        part.replace(PASSED / task.path.name)
+    except OSError as error:
+        print(f"This pass is not saved: cannot write to {PASSED} ({error.strerror}).")
+        with contextlib.suppress(OSError):
+            part.unlink()
 
 
 def _show_verdict(task: Task, verdict: Verdict, untouched: bool) -> None:
@@ -42,10 +55,12 @@ def _show_verdict(task: Task, verdict: Verdict, untouched: bool) -> None:
     body = f"<div>{escape(verdict.summary)}</div>"
     body += f"<pre>{escape(verdict.details)}</pre>" * bool(verdict.details)
     body += finding._repr_html_() if finding else ""
-    if untouched:
+    advice = f'solution("{task.name}") explains ours.' if verdict.passed else f'hint("{task.name}") helps.'
+    if not verdict.checked:
+        mark, colour, advice = "○ Not checked", "#888888", "Your answer may be right."
+    elif untouched:
         mark, colour = "○ Not started", "#888888"
         body = f"<details><summary>What is wrong with the cell as it stands</summary>{body}</details>"
-    advice = f'solution("{task.name}") explains ours.' if verdict.passed else f'hint("{task.name}") helps.'
     text = [f"{mark}: {task.name}", verdict.summary, verdict.details, finding.message if finding else ""]
     html = (
         f'<div class="tex2jax_ignore mathjax_ignore" style="border-left:4px solid {colour};padding:4px 12px">'
@@ -54,15 +69,13 @@ def _show_verdict(task: Task, verdict: Verdict, untouched: bool) -> None:
     display({"text/plain": "\n".join(filter(None, text)), "text/html": html}, raw=True)
 
 
-def _picture(task: Exercise, verdict: Verdict) -> object:
-    trace, finding = verdict.trace, verdict.finding
-    assert trace
-    if finding:
-        return pictures.timeline(trace, finding)
-    try:
-        return (task.picture or pictures.dataflow)(trace)
-    except CourseError:  # the answer never touches the variable that the exercise's picture is of
-        return pictures.timeline(trace)
+def _show_picture(task: Exercise, trace: Trace, finding: Finding | None) -> None:
+    best = partial(pictures.timeline, finding=finding) if finding else task.picture or pictures.dataflow
+    for draw in best, pictures.timeline:
+        # The answer may never touch the variable that the exercise's picture is of, or call it otherwise.
+        with contextlib.suppress(CourseError, OSError):
+            display(draw(trace))
+            return
 
 
 def _markdown(text: str) -> None:
