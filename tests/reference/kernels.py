@@ -2,11 +2,14 @@
 
 Most are a chain of handovers: a thread touches a cell, passes its turn on through barriers and flags, and
 the last thread touches the cell again. The chain is built sound, and then one link may be weakened. The rest
-are random statements. All threads go down one list of guarded statements, so barriers cannot deadlock.
+are random statements, or plain reads of what was written atomically.
+All threads go down one list of guarded statements, so barriers cannot deadlock.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from itertools import cycle
+from enum import Enum, auto
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -93,10 +96,30 @@ class Place(NamedTuple):
         return f'"l"((char*){base} + {self.offset})'
 
 
+class Flaw(Enum):
+    """The ways to weaken a link."""
+
+    EXIT_BEFORE_BARRIER = auto()
+    FENCES_FOR_BARRIER = auto()
+    LEFT_OUT_OF_BARRIER = auto()
+    TAKER_ONLY_ARRIVES = auto()
+    NARROW_FENCE = auto()
+    NARROW_ACCESS = auto()
+    FENCE_ONLY_ACQUIRES = auto()
+    FENCE_ONLY_RELEASES = auto()
+    ACQ_REL_ACROSS_BARRIER = auto()
+    FENCE_ON_WRONG_SIDE = auto()
+    OTHER_LOCATION = auto()
+    OTHER_SIZE = auto()
+    PLAIN_FLAG = auto()
+    RELAYED_BY_STORE = auto()
+    REDUCTION = auto()
+
+
 @dataclass
 class Link:
     code: str
-    weaker: list[str] = field(default_factory=list)
+    weaker: dict[Flaw, str] = field(default_factory=dict)
 
 
 def asm(text: str, outputs: str = "", inputs: str = "") -> str:
@@ -144,8 +167,8 @@ CLUSTER_SYNC = f"{cluster_barrier('arrive')} {cluster_barrier('wait')}"
 
 
 class Builder:
-    def __init__(self, choices: bytes) -> None:
-        self.choices = cycle(choices)
+    def __init__(self, random: Random) -> None:
+        self.random = random
         self.blocks, self.cluster = self.pick((2, 1), (1, 1), (3, 1), (2, 2), (4, 2))
         self.warps = self.pick(2, 2, 3)
         self.links: list[Link] = []
@@ -153,10 +176,10 @@ class Builder:
         self.has_waited = False
 
     def pick(self, *options):
-        return options[next(self.choices) % len(options)]
+        return self.random.choice(options)
 
-    def add(self, sound: str, *weaker: str) -> None:
-        self.links.append(Link(sound, list(weaker)))
+    def add(self, guard: Callable[[str], str], code: str, weaker: dict[Flaw, str] | None = None) -> None:
+        self.links.append(Link(guard(code), {flaw: guard(each) for flaw, each in (weaker or {}).items()}))
 
     def actor(self, accept=lambda actor: True) -> Actor:
         everyone = (Actor(*each) for each in np.ndindex(self.blocks, self.warps, LANES))
@@ -193,7 +216,8 @@ class Builder:
     def block_barrier(self, giver: Actor, taker: Actor) -> Link:
         sync = f"if (block == {giver.block}) __syncthreads();"
         fences = " ".join(each.does(fence("sc", "gpu")) for each in (giver, taker))
-        return Link(self.pick(sync, "__syncthreads();"), [fences, f"{giver.does(_LEAVE)} {sync}"])
+        weaker = {Flaw.FENCES_FOR_BARRIER: fences, Flaw.EXIT_BEFORE_BARRIER: f"{giver.does(_LEAVE)} {sync}"}
+        return Link(self.pick(sync, "__syncthreads();"), weaker)
 
     def named_barrier(self, giver: Actor, taker: Actor) -> Link:
         self.named_barriers += 1
@@ -208,7 +232,8 @@ class Builder:
 
         others = {warp: "sync" for warp in range(self.warps) if warp != giver.warp}
         sound = meet({giver.warp: self.pick("arrive", "sync"), taker.warp: "sync"})
-        return Link(sound, [meet({taker.warp: "arrive", giver.warp: "sync"}), meet(others)])
+        backwards = meet({taker.warp: "arrive", giver.warp: "sync"})
+        return Link(sound, {Flaw.TAKER_ONLY_ARRIVES: backwards, Flaw.LEFT_OUT_OF_BARRIER: meet(others)})
 
     def warp_sync(self, giver: Actor, taker: Actor) -> Link:
         def meet(mask: int) -> str:
@@ -218,10 +243,14 @@ class Builder:
         present = 2**LANES - 1 if giver.warp == self.warps - 1 else 2**32 - 1
         mask = present & self.pick(0, 2**32 - 1, 0b0110, 0xFFFF) | 1 << giver.lane | 1 << taker.lane
         apart = f"{meet(1 << giver.lane)} {meet(mask & ~(1 << giver.lane))}"
-        return Link(meet(mask), [apart, f"{giver.does(_LEAVE)} {meet(mask)}"])
+        gone = f"{giver.does(_LEAVE)} {meet(mask)}"
+        return Link(meet(mask), {Flaw.LEFT_OUT_OF_BARRIER: apart, Flaw.EXIT_BEFORE_BARRIER: gone})
 
     def cluster_sync(self, giver: Actor, taker: Actor) -> Link:
-        return Link(CLUSTER_SYNC, ["__syncthreads();", f"{giver.does(_LEAVE)} {CLUSTER_SYNC}"])
+        gone = f"{giver.does(_LEAVE)} {CLUSTER_SYNC}"
+        return Link(
+            CLUSTER_SYNC, {Flaw.LEFT_OUT_OF_BARRIER: "__syncthreads();", Flaw.EXIT_BEFORE_BARRIER: gone}
+        )
 
     def barrier(self, giver: Actor, taker: Actor) -> Link:
         if giver.block != taker.block:
@@ -233,10 +262,10 @@ class Builder:
         """After a wait that may have given up, the taker is told whether the chain is still whole."""
         self.turns += 1
         if self.has_waited:
-            self.add(giver.does(f"turns[{self.turns}] = turn;"))
+            self.add(giver.does, f"turns[{self.turns}] = turn;")
         self.links.append(self.barrier(giver, taker))
         if self.has_waited:
-            self.add(taker.does(f"turn = turns[{self.turns}];"))
+            self.add(taker.does, f"turn = turns[{self.turns}];")
 
     def hand_over_by_flag(self, giver: Actor, taker: Actor) -> Place:
         writer, reader = giver, taker
@@ -251,10 +280,16 @@ class Builder:
         self.release(giver, writer, flag, span)
         if relay:
             scope = self.scope(span)
-            passes_on = [(self.pick("add", "red", "unused"), scope), ("st", scope), ("add", "cta")]
             # The wait may give up without ending a turn that the relay holds for another reason.
-            heard = f"bool turn; {wait('ld', flag, 'relaxed', scope)} if (turn)"
-            self.add(*(relay.does(heard, "{", access(op, flag, "relaxed", s, 2), "}") for op, s in passes_on))
+            heard = f"bool turn; {wait('ld', flag, 'relaxed', scope)}"
+            self.add(
+                lambda code: relay.does(heard, "if (turn) {", code, "}"),
+                access(self.pick("add", "red", "unused"), flag, "relaxed", scope, 2),
+                {
+                    Flaw.RELAYED_BY_STORE: access("st", flag, "relaxed", scope, 2),
+                    **self.narrowed(Flaw.NARROW_ACCESS, span, lambda s: access("add", flag, "relaxed", s, 2)),
+                },
+            )
         self.acquire(reader, taker, flag, span, least=2 if relay else 1)
         return cell
 
@@ -264,59 +299,63 @@ class Builder:
     def scope(self, span: int) -> str:
         return self.pick(SCOPES[span], *SCOPES[span:])
 
-    def fenced(self, actor: Actor, orders: list[str], wrong: list[str], span: int) -> None:
+    def narrowed(self, flaw: Flaw, span: int, code: Callable[[str], str]) -> dict[Flaw, str]:
+        return {flaw: code(self.pick(*SCOPES[:span]))} if span else {}
+
+    def fenced(self, actor: Actor, span: int, orders: list[str], flaw: Flaw, wrong_order: str) -> None:
         order, scope = self.pick(*orders), self.scope(span)
-        weaker = [(each, scope) for each in wrong] + [(order, each) for each in SCOPES[:span]]
-        self.add(*(actor.does(fence(*each)) for each in [(order, scope), *weaker]))
+        weaker = self.narrowed(Flaw.NARROW_FENCE, span, lambda narrow: fence(order, narrow))
+        self.add(actor.does, fence(order, scope), {flaw: fence(wrong_order, scope), **weaker})
+
+    def on_flag(self, actor: Actor, op: str, flag: Place, order: str, scope: str) -> None:
+        """An access that orders, and that leaves the flag's value to another."""
+        beside = access(op, flag._replace(offset=flag.offset + 8), order, scope, 0)
+        self.add(actor.does, access(op, flag, order, scope, 0), {Flaw.OTHER_LOCATION: beside})
 
     def release(self, giver: Actor, writer: Actor, flag: Place, span: int) -> None:
         """The three patterns of 8.8, and a fence.sc with a barrier after it."""
         op, scope = self.pick("st", "st", "exch", "add", "red", "unused"), self.scope(span)
         form = self.pick("operation", "fence", "earlier write") if giver == writer else "barrier"
         if form == "barrier":
-            self.fenced(giver, ["sc"], ["acq_rel", "release"], span)
+            self.fenced(giver, span, ["sc"], Flaw.ACQ_REL_ACROSS_BARRIER, "acq_rel")
             self.hand_over_at_barrier(giver, writer)
         elif form == "fence":
-            self.fenced(giver, ["acq_rel", "sc", "release"], ["acquire"], span)
+            self.fenced(giver, span, ["acq_rel", "sc", "release"], Flaw.FENCE_ONLY_ACQUIRES, "acquire")
         elif form == "earlier write":
-            places = flag, flag._replace(offset=flag.offset + 8)
-            self.add(*(giver.does(access("st", place, "release", scope, 0)) for place in places))
+            self.on_flag(giver, "st", flag, "release", scope)
         order = "release" if form == "operation" else "relaxed"
-        weaker = [access(op, flag, order, each) for each in SCOPES[:span]]
-        weaker.append(access("st", flag._replace(size=flag.size // 2), order, scope))
-        weaker.append(
-            access(op, flag, "relaxed", scope) + fence("sc", scope)
-            if form == "operation"
-            else access("st", flag)
-        )
-        self.add(*map(writer.in_turn, [access(op, flag, order, scope), *weaker]))
+        weaker = self.narrowed(Flaw.NARROW_ACCESS, span, lambda narrow: access(op, flag, order, narrow))
+        weaker[Flaw.OTHER_SIZE] = access("st", flag._replace(size=self.pick(1, 2)), order, scope)
+        weaker[Flaw.PLAIN_FLAG] = access("st", flag)
+        if form == "operation":
+            weaker[Flaw.FENCE_ON_WRONG_SIDE] = access(op, flag, "relaxed", scope) + fence("sc", scope)
+        self.add(writer.in_turn, access(op, flag, order, scope), weaker)
 
     def acquire(self, reader: Actor, taker: Actor, flag: Place, span: int, least: int) -> None:
         """The three patterns of 8.8, and a fence.sc with a barrier before it."""
         op, scope = self.pick("ld", "ld", "or", "add"), self.scope(span)
         form = self.pick("operation", "fence", "later read", "unused") if reader == taker else "barrier"
         self.has_waited = True
-        if form == "unused":
-            # A neighbour waits. The taker's own read of the flag is one that it makes no use of.
+        if form == "unused":  # a neighbour waits, and the taker then reads the flag without using the value
             reader = self.neighbour(taker)
-            self.add(reader.does(wait(op, flag, "relaxed", scope, least)))
-            self.hand_over_at_barrier(reader, taker)
-            self.add(*(taker.does(access(each, flag, "relaxed", scope, 0)) for each in ("unused", "red")))
-            self.fenced(taker, ["acq_rel", "acquire"], ["release"], span)
-            return
         order = "acquire" if form == "operation" else "relaxed"
-        weaker = [wait(op, flag, order, each, least) for each in SCOPES[:span]]
+        weaker = self.narrowed(Flaw.NARROW_ACCESS, span, lambda narrow: wait(op, flag, order, narrow, least))
+        weaker[Flaw.OTHER_SIZE] = wait("ld", flag._replace(size=self.pick(1, 2)), order, scope, least)
         if form == "operation":
-            weaker.append(fence("sc", scope) + wait(op, flag, "relaxed", scope, least))
-        self.add(*map(reader.does, [wait(op, flag, order, scope, least), *weaker]))
-        if form == "barrier":
+            weaker[Flaw.FENCE_ON_WRONG_SIDE] = fence("sc", scope) + wait(op, flag, "relaxed", scope, least)
+        self.add(reader.does, wait(op, flag, order, scope, least), weaker)
+        if reader != taker:
             self.hand_over_at_barrier(reader, taker)
-            self.fenced(taker, ["sc"], ["acq_rel", "acquire"], span)
+        if form == "unused":
+            atom, red = (access(each, flag, "relaxed", scope, 0) for each in ("unused", "red"))
+            self.add(taker.does, atom, {Flaw.REDUCTION: red})
+            self.fenced(taker, span, ["acq_rel", "acquire"], Flaw.FENCE_ONLY_RELEASES, "release")
+        elif form == "barrier":
+            self.fenced(taker, span, ["sc"], Flaw.ACQ_REL_ACROSS_BARRIER, "acq_rel")
         elif form == "fence":
-            self.fenced(taker, ["acq_rel", "sc", "acquire"], ["release"], span)
+            self.fenced(taker, span, ["acq_rel", "sc", "acquire"], Flaw.FENCE_ONLY_RELEASES, "release")
         elif form == "later read":
-            places = flag, flag._replace(offset=flag.offset + 8)
-            self.add(*(taker.does(access("ld", place, "acquire", scope)) for place in places))
+            self.on_flag(taker, "ld", flag, "acquire", scope)
 
     def successor(self, actors: list[Actor], apart: bool) -> Actor:
         return self.actor(lambda actor: actor not in actors and (actor.block != actors[-1].block) == apart)
@@ -329,21 +368,34 @@ class Builder:
         cell, byte = self.cell("data", 0, *actors), self.pick(0, 5, 15)
         first, last = self.pick(("st", "ld"), ("st", "st"), ("ld", "st"))
         opening = self.plain(cell, byte, first)
-        self.add(actors[0].does(self.pick(opening, opening, self.strong(cell, byte))))
+        self.add(actors[0].does, self.pick(opening, opening, self.strong(cell, byte)))
         for giver, taker in zip(actors, actors[1:], strict=False):
             if self.span(giver, taker) < 2 and self.pick(False, True):
                 self.hand_over_at_barrier(giver, taker)
             else:
                 flag = self.hand_over_by_flag(giver, taker)
                 if self.pick(False, False, False, True):  # having seen a flag, a thread may read it plainly
-                    self.add(taker.in_turn(self.plain(flag, 0, "ld", "ld", "st")))
+                    self.add(taker.in_turn, self.plain(flag, 0, "ld", "ld", "st"))
             if taker != actors[-1] and self.pick(False, True):
-                self.add(taker.in_turn(self.plain(cell, self.pick(byte, 3, 8), "ld", "st")))
-        self.add(actors[-1].in_turn(self.plain(cell, byte, last)))
+                self.add(taker.in_turn, self.plain(cell, self.pick(byte, 3, 8), "ld", "st"))
+        self.add(actors[-1].in_turn, self.plain(cell, byte, last))
 
-    def weaken(self) -> None:
-        link = self.pick(*(link for link in self.links if link.weaker))
-        link.code = self.pick(*link.weaker)
+    def observation(self) -> None:
+        """Strong writes, a strong read of the same location and then a plain one, with no fence at all."""
+        *writers, reader = (self.actor() for _ in range(self.pick(2, 3)))
+        cell = self.cell("data", 0, *writers, reader)
+        place = self.part(cell, 0, 4, 8)
+        for writer in writers:
+            self.add(writer.does, access(self.pick("st", "st", "add", "red"), place, "relaxed", "gpu"))
+        self.add(reader.does, access(self.pick("ld", "add", "unused", "red", "red"), place, "relaxed", "gpu"))
+        self.add(reader.does, self.plain(cell, 0, "ld", "ld", "st"))
+
+    def weaken(self, flaw: Flaw) -> bool:
+        """Give one link this flaw, if any can have it."""
+        if links := [link for link in self.links if flaw in link.weaker]:
+            link = self.pick(*links)
+            link.code = link.weaker[flaw]
+        return bool(links)
 
     def statement(self, cast: list[Actor], cells: list[Place]) -> str:
         actor, cell, byte = self.pick(*cast), self.pick(*cells), self.pick(0, 0, 0, 5, 15)
@@ -386,21 +438,31 @@ class Builder:
         return Generated(statements, self.blocks, 32 * (self.warps - 1) + LANES, self.cluster)
 
 
-def build(choices: bytes) -> Generated:
-    builder = Builder(choices)
-    recipe = builder.pick("sound", "sound", "weakened", "weakened", "random")
-    if recipe == "random":
-        builder.scatter(builder.pick(6, 9, 12))
-    else:
+def chain(random: Random, flaw: Flaw | None) -> Builder:
+    """The flaw is chosen first, so that one which few chains can have is tried as often as any."""
+    while True:
+        builder = Builder(random)
         builder.chain()
-        if recipe == "weakened":
-            builder.weaken()
-        if extra := builder.pick(0, 0, 0, 2):
-            builder.scatter(extra)
-    if builder.pick(False, False, False, False, True):
+        if flaw is None or builder.weaken(flaw):
+            return builder
+
+
+def build(random: Random) -> Generated:
+    (recipe,) = random.choices(("sound", "weakened", "random", "observation"), (8, 9, 2, 2))
+    if recipe == "random":
+        builder = Builder(random)
+        builder.scatter(builder.pick(6, 9, 12))
+    elif recipe == "observation":
+        builder = Builder(random)
+        builder.observation()
+    else:
+        builder = chain(random, random.choice(list(Flaw)) if recipe == "weakened" else None)
+        if random.random() < 0.2:
+            builder.scatter(2)
+    if random.random() < 0.15:
         builder.early_exit()
     return builder.finish()
 
 
-# Given one draw for each choice, Hypothesis spends most of its examples on near copies of a few kernels.
-kernels = st.binary(min_size=256, max_size=256).map(build)
+# Given a draw for each choice, Hypothesis spends most of its examples on near copies of a few kernels.
+kernels = st.randoms(use_true_random=True).map(build)
