@@ -42,6 +42,11 @@ def warp_scan_cases(rng):
         yield Case(1, 32 * warps, {"x": addends(rng, (warps, 32), 32)})
 
 
+def keeps_to_its_own(trace, case):
+    stores = touched(trace, case, "x", is_write)
+    return all(cell // 32 == thread // 32 for (_, thread), cells in stores.items() for cell in cells)
+
+
 def short_rows(table):
     return {"smallest": table.min(axis=1)}
 
@@ -132,7 +137,11 @@ EXERCISES = [
         task="Each warp computes the running total of its own 32 numbers. Make it correct, with or without shared memory.",
         spec=warp_scan,
         cases=warp_scan_cases,
-        rules=[block_barriers_at_most(0), accesses_at_most(28)],
+        rules=[
+            block_barriers_at_most(0),
+            accesses_at_most(28),
+            Rule("A warp may write only its own numbers.", keeps_to_its_own),
+        ],
         picture=lambda trace: pictures.dataflow(trace, threads=range(16)),
         hints=[
             "In one step, `s[5]` is read by a higher lane and also written by lane 5. One `__syncwarp` a step is not enough.",

@@ -5,7 +5,15 @@ from syncschool import pictures
 from syncschool.exercises import Case, Exercise
 from syncschool.exercises.inputs import HUGE, blank, floats, whole_floats, zeros
 from syncschool.exercises.panels import column_panels, own_row, panel
-from syncschool.exercises.rules import Rule, grid_barriers, is_atomic, is_read, reads_at_most, touched
+from syncschool.exercises.rules import (
+    Rule,
+    busiest,
+    grid_barriers,
+    is_atomic,
+    is_read,
+    reads_at_most,
+    touched,
+)
 
 
 def one_grid_barrier_a_column(trace, case):
@@ -94,8 +102,13 @@ def my_lu_cases(rng):
     yield case(2, 32, panel(rng, 64, [60, 40, 10, 33], ties=True))
     yield case(3, 64, panel(rng, 150, [140, 70, 5, 64], ties=True), large=True)
     yield case(1, 288, panel(rng, 288, [287, 287, 2, 100]) * np.float32(1e20), large=True)
-    yield case(33, 32, panel(rng, 1030, [1029, 500, 1024, 3]), huge=True)
+    yield case(34, 32, panel(rng, 1060, [1059, 500, 1024, 3]), huge=True)
     yield case(2, 1024, panel(rng, 2048, [2047, 1023, 1024, 3]), huge=True)
+
+
+def stores_few_rows(trace, case):
+    """Leaves room for a bid, a swap and an update in every step, and none for working on everyone's rows."""
+    return busiest(trace, lambda event: event.kind == "write") <= 128
 
 
 EXERCISES = [
@@ -157,7 +170,11 @@ EXERCISES = [
             """,
         spec=factored,
         cases=my_lu_cases,
-        rules=[ONE_BARRIER, reads_at_most("matrix", 4)],
+        rules=[
+            ONE_BARRIER,
+            reads_at_most("matrix", 4),
+            Rule("Each thread works on its own row.", stores_few_rows),
+        ],
         rounding=1e-4,
         picture=board_traffic,
         hints=[

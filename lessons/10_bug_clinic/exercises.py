@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import numpy as np
 
 from syncschool import Limits, pictures
@@ -183,8 +185,10 @@ def pay_all_cases(rng):
     yield case([0, 0, 0, 0, 0], [1, 1, 1, 2, 3], most=10**8)
     yield case([1, 257, 33, 300], [257, 1, 300, 33])
     yield case([0, 1, 2, 3, 4], [4, 0, 1, 2, 3], gpu=ROOM_FOR_ONE)
-    payer = rng.integers(0, 5, 12)
-    yield case(payer, (payer + rng.integers(1, 5, 12)) % 5, most=10**8)
+    # A circle of waiting needs bad luck, so every pair of accounts pays both ways, several times over.
+    for accounts, times in [(2, 8), (3, 4), (3, 4), (4, 2), (4, 2), (5, 1), (5, 1)]:
+        payments = rng.permutation([*permutations(range(accounts), 2)] * times)
+        yield case(*payments.T.copy(), most=10**7)
 
 
 def pays_with_both_locked(trace, case):
@@ -222,7 +226,7 @@ def lay_end_to_end_cases(rng):
         np.concatenate([zeros(32), ints(rng, 32, 0, 3), zeros(32), ints(rng, 32, 0, 3)])
     )  # empty records
     yield case(ints(rng, 96, 0, 5 * 10**6), ROOM_FOR_ONE)
-    yield case(ints(rng, 35 * 32, 0, 4 * 10**5), large=True)
+    yield case(ints(rng, 35 * 32, 0, 4 * 10**5))  # a long chain, and so long waits
     yield case(ints(rng, 67 * 32, 0, 99), ROOM_FOR_TWO, large=True)
 
 

@@ -61,6 +61,10 @@ def rows(tmp_path_factory):
         "include": [f'#include "{private}"'],
         "include macro": [f'#define FILE "{private}"\n# /**/ inc\\\nlude FILE'],
         "include upwards": ["#include <../private.txt>"],
+        "include after comment": [f'/* // */ #include "{private}"'],
+        "include after string": [f'auto s = "/*";\n#include "{private}"\n// */'],
+        "comment": [f'// no #include is needed\n/*\n#include "{private}"\n*/ \n{GOOD[0][1]}'],
+        "unsupported": [GOOD[0][1].replace("int i =", 'asm volatile("pmevent 1;"); int i =')],
         "header": ["#include <math.h>\n" + ADD.code("solution")],
     }
     for student, versions in first_answers.items():
@@ -90,6 +94,10 @@ def rows(tmp_path_factory):
         ("include", "not checked", "#include"),
         ("include macro", "not checked", "#include"),
         ("include upwards", "not checked", "#include"),
+        ("include after comment", "not checked", "#include"),
+        ("include after string", "not checked", "#include"),
+        ("comment", "passed", ""),
+        ("unsupported", "not checked", "simulator"),
         ("header", "passed", ""),
         ("corrupt", "unreadable", "damaged"),
         ("flat", "passed", ""),
