@@ -11,7 +11,7 @@ from jupyter_client.manager import KernelManager
 from syncschool import Kernel, Limits
 from syncschool.errors import Error, KernelError, LaunchError, LimitError
 from syncschool.sim.limits import DEFAULTS
-from syncschool.sim.scheduler import Scheduler
+from syncschool.sim.machine.scheduler import Scheduler
 
 
 def kernel(body, before=""):

@@ -1,9 +1,9 @@
 """The three uses of the simulator, and what they return: results, a report, or a trace."""
 
+from ..diagnostics.report import Finding, Report
 from ..sim.events import Event, Trace
 from ..sim.job import Job
-from ..sim.report import Finding, Report
-from ..sim.schedules import SCHEDULES
+from ..sim.machine.schedules import SCHEDULES
 from .verdicts import check, execute, refusal, seed_of, trace
 
 __all__ = [

@@ -3,14 +3,14 @@
 import sys
 from typing import Any
 
+from ..diagnostics import explain
+from ..diagnostics.report import Finding, Report
 from ..errors import KernelError, LaunchError
 from ..program import Program
-from ..sim import explain
 from ..sim.events import Trace
 from ..sim.job import Job
-from ..sim.report import Finding, Report
+from ..sim.machine.schedules import SCHEDULES, for_seed
 from ..sim.run import Run
-from ..sim.schedules import SCHEDULES, for_seed
 
 _LONG_RUN = 250_000  # steps, past which further schedules are tried only if they can tell something new
 _LARGE_LAUNCH = 16_384  # threads

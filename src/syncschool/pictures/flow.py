@@ -9,7 +9,7 @@ from itertools import accumulate, groupby, pairwise
 from typing import Any, NamedTuple
 
 from ..checker import Trace
-from ..sim.words import numbered
+from ..diagnostics.words import numbered
 from . import reading, symbols
 from .canvas import BACK, LINES, Canvas, Point, measure, shorten, wrap
 from .colours import ATOMIC, DATA, FAINT, FAULT, GRID, INK, MUTED, WAIT, WASH, tint

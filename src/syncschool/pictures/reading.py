@@ -9,8 +9,8 @@ from itertools import pairwise
 from typing import Any
 
 from ..checker import Event, Trace
+from ..diagnostics.words import numbered, subscripted
 from ..launch import Dim3
-from ..sim.words import numbered, subscripted
 from .picture import PictureError
 
 ACCESSES = ("read", "write", "update")

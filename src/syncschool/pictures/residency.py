@@ -5,7 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from ..checker import Trace
-from ..sim.words import numbered
+from ..diagnostics.words import numbered
 from . import reading, symbols
 from .canvas import BACK, FRONT, Canvas, measure
 from .colours import ATOMIC, DATA, FAULT, INK, PAPER, WAIT, WASH, tint

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import Any
 
 from ..checker import Event, Trace
-from ..sim.words import numbered
+from ..diagnostics.words import numbered
 from . import reading, symbols
 from .canvas import BACK, FRONT, Canvas, measure, shorten
 from .colours import DATA, FAINT, FAULT, GRID, INK, MUTED, PAPER, WAIT, WASH, ink_on, tint

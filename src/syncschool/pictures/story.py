@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from ..checker import Event, Finding, Trace
-from ..sim.words import numbered
+from ..diagnostics.words import numbered
 from . import reading
 from .reading import ACCESSES, BARRIERS, counted, named
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from ..diagnostics.report import Finding, Report
 from ..launch import Dim3, Launch, Limits
-from .report import Finding, Report
 
 
 class Event(NamedTuple):

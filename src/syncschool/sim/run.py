@@ -8,19 +8,19 @@ from contextlib import contextmanager
 import numpy as np
 
 from ..arguments import Array, host_buffers
+from ..diagnostics.report import Finding, Findings, Stop
+from .codegen.translate import translate
 from .events import Event
-from .grid import Grid
+from .ir.layout import FIRST_PARAMETER, GRID_COUNTER, Layout
 from .job import Job
-from .layout import FIRST_PARAMETER, GRID_COUNTER, Layout
 from .limits import MemoryBudget, limit
-from .races import NeedsHistory, Shadow
-from .regions import Region, RegionMap, address_of
-from .report import Finding, Findings, Stop
-from .scheduler import Scheduler
-from .schedules import for_seed
-from .state import Machine
-from .translate import translate
-from .undefined import NeedsTracking
+from .machine.grid import Grid
+from .machine.regions import Region, RegionMap, address_of
+from .machine.scheduler import Scheduler
+from .machine.schedules import for_seed
+from .machine.state import Machine
+from .observers.races import NeedsHistory, Shadow
+from .observers.undefined import NeedsTracking
 
 
 class Run:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ...ptx import Instruction, Operand, width
-from .. import isa
+from ....ptx import Instruction, Operand, width
+from ... import isa
+from ...machine.regions import GLOBAL_SHIFT, SHARED_WINDOW, STACK_WINDOW
 from ..operands import Unsupported, mask
-from ..regions import GLOBAL_SHIFT, SHARED_WINDOW, STACK_WINDOW
 from .base import Base, Lines, members_of, space_of
 
 _SHARED_BASE = SHARED_WINDOW << GLOBAL_SHIFT

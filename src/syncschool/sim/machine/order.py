@@ -15,8 +15,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..ir.site import BLOCK, CLUSTER, DEVICE, Site
 from .regions import Region
-from .site import BLOCK, CLUSTER, DEVICE, Site
 from .state import NEVER, NOTHING, Block, Thread
 
 

@@ -5,12 +5,12 @@ import struct
 from dataclasses import replace
 from typing import Any
 
-from ...ptx import Address, Instruction, Operand, width
-from .. import atomics
-from ..flow import names
+from ....ptx import Address, Instruction, Operand, width
+from ...ir.flow import names
+from ...ir.site import DEVICE, SCOPES, Site
+from ...isa import atomics
+from ...machine.regions import GLOBAL_SHIFT, SHARED_SHIFT
 from ..operands import Unsupported, mask
-from ..regions import GLOBAL_SHIFT, SHARED_SHIFT
-from ..site import DEVICE, SCOPES, Site
 from .base import Base, Lines, members_of, space_of
 
 _TYPE = re.compile(r"[usbf](8|16|32|64)|b?f16(x2)?")

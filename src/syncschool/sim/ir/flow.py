@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 
-from ..ptx import Address, Body, Instruction, Operand
+from ...ptx import Address, Body, Instruction, Operand
 
 _NO_RESULT = {"st", "red", "bra", "brx", "call", "ret", "exit", "trap", "fence", "membar", "nanosleep"}
 _ENDS_BLOCK = {"bra", "brx", "ret", "exit", "trap"}

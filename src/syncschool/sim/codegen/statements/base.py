@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 
-from ...ptx import Instruction, Operand
-from ..flow import Flow, names
+from ....ptx import Instruction, Operand
+from ...ir.flow import Flow, names
+from ...ir.site import Site
 from ..operands import Operands
-from ..site import Site
 
 Lines = Iterator[str]
 

@@ -4,10 +4,10 @@ from collections.abc import Callable, Hashable, Iterable
 from types import GeneratorType
 from typing import Any
 
-from .layout import GRID_COUNTER
+from ..sim.ir.layout import GRID_COUNTER
+from ..sim.ir.site import Site
+from ..sim.machine.state import Block, Thread, lanes_of, mask_of
 from .report import Finding, Quote
-from .site import Site
-from .state import Block, Thread, lanes_of, mask_of
 from .words import element, numbered, quote, turned_away, who
 
 _MOST_STATES = 96  # a thread that passes through more than this is computing, not waiting

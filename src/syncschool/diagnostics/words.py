@@ -7,10 +7,10 @@ from itertools import groupby
 
 from ..launch import Dim3
 from ..program import Program
-from .regions import Region
+from ..sim.ir.site import Site
+from ..sim.machine.regions import Region
+from ..sim.machine.state import Block, Thread
 from .report import Quote
-from .site import Site
-from .state import Block, Thread
 
 
 def _position(index: Dim3, shape: Dim3) -> str:

@@ -7,11 +7,11 @@ When undefined values are tracked, each register rN has a companion urN: None, o
 import math
 from collections.abc import Callable
 
-from ..ptx import Address, Operand, width
-from . import isa
-from .flow import names
-from .layout import GRID_COUNTER, literal_bits
-from .regions import address_of
+from ...ptx import Address, Operand, width
+from .. import isa
+from ..ir.flow import names
+from ..ir.layout import GRID_COUNTER, literal_bits
+from ..machine.regions import address_of
 
 _FLOATS = ("f32", "f64")
 _COUNTER = address_of("global", GRID_COUNTER)

@@ -1,6 +1,6 @@
 """Translate one PTX instruction into Python statements. Branches and calls are in translate.py."""
 
-from ...ptx import Instruction
+from ....ptx import Instruction
 from .accesses import Accesses
 from .base import Lines
 from .meetings import Meetings

@@ -3,9 +3,10 @@
 A thread calls one of these and then yields BLOCKED. The last to come wakes everyone, itself included.
 """
 
-from . import explain, order
-from .report import Stop
-from .site import CLUSTER, Site
+from ...diagnostics import explain
+from ...diagnostics.report import Stop
+from ..ir.site import CLUSTER, Site
+from . import order
 from .state import Block, Meeting, Thread, Warp
 
 

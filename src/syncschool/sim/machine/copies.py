@@ -4,9 +4,11 @@ A copy is stored when it starts and again when it is awaited, so that it races w
 Until then its bytes are undefined. A thread's `copies` holds the stores still due, and None after each group.
 """
 
-from . import explain, memory, undefined
+from ...diagnostics import explain
+from ..ir.site import Site
+from ..observers import undefined
+from . import memory
 from .regions import Region
-from .site import Site
 from .state import Thread
 
 

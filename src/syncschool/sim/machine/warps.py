@@ -6,9 +6,11 @@ from functools import reduce
 from itertools import groupby, permutations
 from typing import Any
 
-from . import explain, order, undefined
-from .report import Stop
-from .site import Site
+from ...diagnostics import explain
+from ...diagnostics.report import Stop
+from ..ir.site import Site
+from ..observers import undefined
+from . import order
 from .state import Thread, Warp, mask_of
 
 # A primitive's meaning: given the lanes that met, set each one's result.

@@ -3,10 +3,10 @@
 import re
 import struct
 
-from . import explain
+from ...diagnostics import explain
+from ...diagnostics.report import Stop
+from ..ir.site import Site
 from .memory import find
-from .report import Stop
-from .site import Site
 from .state import Thread
 
 _CONVERSION = re.compile(r"%([-+ #0]*)(\d+|\*)?(\.\d*|\.\*)?(hh?|ll?|z|j|t)?([diouxXeEfFgGcsp%])")

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from ...ptx import Instruction
-from .. import atomics, warps
+from ....ptx import Instruction
+from ...ir.site import BLOCKED
+from ...isa import atomics
+from ...machine import warps
 from ..operands import Unsupported
-from ..site import BLOCKED
 from .base import Base, Lines, members_of
 
 _BARRIER_VOTES: dict[str, Callable] = {"popc": sum, "and": all, "or": any}

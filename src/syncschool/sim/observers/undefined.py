@@ -9,10 +9,10 @@ tracking on when it meets the first one.
 from collections.abc import Callable
 from typing import NamedTuple
 
-from .report import Finding
-from .site import Site
-from .state import Thread
-from .words import quote, who
+from ...diagnostics.report import Finding
+from ...diagnostics.words import quote, who
+from ..ir.site import Site
+from ..machine.state import Thread
 
 
 class NeedsTracking(Exception):

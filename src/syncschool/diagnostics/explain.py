@@ -4,10 +4,10 @@ import re
 
 from ..program import Program
 from ..ptx import Place
-from .regions import Region
+from ..sim.ir.site import Site
+from ..sim.machine.regions import Region
+from ..sim.machine.state import Block, Thread, lanes_of
 from .report import Finding
-from .site import Site
-from .state import Block, Thread, lanes_of
 from .words import block_name, element, element_size, numbered, quote, source_quote, turned_away, verb, who
 
 

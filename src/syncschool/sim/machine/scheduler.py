@@ -3,11 +3,12 @@
 from collections.abc import Hashable
 from random import Random
 
-from . import barriers, deadlock, explain, warps
+from ...diagnostics import deadlock, explain
+from ...diagnostics.report import Stop
+from ..ir.site import ASIDE, BLOCKED, DONE, Site
+from . import barriers, warps
 from .grid import Grid
-from .report import Stop
 from .schedules import Schedule
-from .site import ASIDE, BLOCKED, DONE, Site
 from .state import Block, Machine, Thread
 
 _FIRST_THREADS = 2048  # started at once; more join only if these turn out to wait for them

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from . import isa
+from .. import isa
 
 Update = Callable[[str, tuple[int, ...], tuple[int, ...]], tuple[int, ...]]
 

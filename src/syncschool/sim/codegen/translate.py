@@ -11,18 +11,20 @@ from collections.abc import Callable, Generator, Iterable
 from functools import lru_cache
 from typing import Any
 
-from ..errors import UnsupportedError
-from ..launch import Limits
-from ..program import Program
-from ..ptx import Address, Function, Instruction, Place, width
-from . import barriers, copies, isa, memory, order, regions, runtime, undefined, warps
-from .flow import Flow, names
-from .layout import Layout
+from ...diagnostics.words import numbered
+from ...errors import UnsupportedError
+from ...launch import Limits
+from ...program import Program
+from ...ptx import Address, Function, Instruction, Place, width
+from .. import isa
+from ..ir.flow import Flow, names
+from ..ir.layout import Layout
+from ..ir.site import ASIDE, DEVICE, DONE, Site
+from ..machine import barriers, copies, memory, order, regions, runtime, warps
+from ..machine.state import Machine, Thread
+from ..observers import undefined
 from .operands import Operands, Unsupported
-from .site import ASIDE, DEVICE, DONE, Site
-from .state import Machine, Thread
 from .statements import Lines, Statements
-from .words import numbered
 
 _FAN_OUT = 6  # of the tree of ifs that finds a basic block
 _LIBRARY = {"vprintf": "vprintf", "__assertfail": "assert_fail"}

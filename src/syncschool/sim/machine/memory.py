@@ -3,7 +3,11 @@
 import struct
 from typing import Any
 
-from . import explain, order, races, undefined
+from ...diagnostics import explain
+from ...diagnostics.report import Stop
+from ..ir.site import Site
+from ..observers import races, undefined
+from . import order
 from .regions import (
     GLOBAL_SHIFT,
     NOWHERE,
@@ -15,8 +19,6 @@ from .regions import (
     on_stack,
     owner_of,
 )
-from .report import Stop
-from .site import Site
 from .state import Thread
 
 _ONES = {size: bytearray(b"\1" * size) for size in (1, 2, 4, 8, 16, 32)}

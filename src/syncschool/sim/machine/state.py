@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from io import StringIO
 from typing import TYPE_CHECKING, Any
 
-from ..errors import LimitError
-from ..launch import Dim3, Launch
-from ..program import Program
-from .events import Event
-from .limits import MemoryBudget
-from .report import Findings
-from .site import Site
+from ...diagnostics.report import Findings
+from ...errors import LimitError
+from ...launch import Dim3, Launch
+from ...program import Program
+from ..events import Event
+from ..ir.site import Site
+from ..limits import MemoryBudget
 
 if TYPE_CHECKING:
     from .order import Knowledge, Log, Release

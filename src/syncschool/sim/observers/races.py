@@ -7,11 +7,11 @@ accesses. This course does so only where the volatile word is a flag: see `_is_s
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from . import explain_races
-from .order import covers, ordered, ordered_for_block
-from .regions import Region
-from .site import BLOCK, CLUSTER
-from .state import Block, Thread
+from ...diagnostics import explain_races
+from ..ir.site import BLOCK, CLUSTER
+from ..machine.order import covers, ordered, ordered_for_block
+from ..machine.regions import Region
+from ..machine.state import Block, Thread
 
 # The thread, the time and the site. A write adds its offset and the bytes that it replaced.
 Access = tuple

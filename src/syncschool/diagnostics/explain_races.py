@@ -1,9 +1,9 @@
 """Put a race into words: who, where, why nothing orders them, and what usually mends it."""
 
-from .regions import Region
+from ..sim.ir.site import DEVICE
+from ..sim.machine.regions import Region
+from ..sim.machine.state import Thread
 from .report import Finding
-from .site import DEVICE
-from .state import Thread
 from .words import element, quote, verb, who
 
 

@@ -3,11 +3,11 @@
 import re
 import struct
 
-from .. import ptx
-from ..errors import UnsupportedError
-from ..launch import RESERVED_SHARED
-from ..program import Program
-from .regions import FIRST_GLOBAL, SHARED_SLOTS, address_of
+from ... import ptx
+from ...errors import UnsupportedError
+from ...launch import RESERVED_SHARED
+from ...program import Program
+from ..machine.regions import FIRST_GLOBAL, SHARED_SLOTS, address_of
 
 RESERVED = "(reserved)"
 # Global windows: the grid barrier's counter, the kernel's parameters, its arrays, then variables.

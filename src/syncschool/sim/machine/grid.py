@@ -5,13 +5,13 @@ import math
 from collections.abc import Iterator
 from itertools import product
 
-from ..launch import Dim3, Limits
-from .layout import RESERVED
-from .races import Shadow
+from ...diagnostics.words import declares_floats
+from ...launch import Dim3, Limits
+from ..codegen.translate import Code
+from ..ir.layout import RESERVED
+from ..observers.races import Shadow
 from .regions import Region, RegionMap
 from .state import Block, Cluster, Machine, Thread, Warp
-from .translate import Code
-from .words import declares_floats
 
 
 def _index(rank: int, shape: Dim3) -> Dim3:

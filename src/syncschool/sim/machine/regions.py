@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ..observers.races import Shadow
+    from ..observers.undefined import Undefined
     from .order import Log
-    from .races import Shadow
     from .state import Thread
-    from .undefined import Undefined
 
 GLOBAL_SHIFT, SHARED_SHIFT, PEER_SHIFT, STACK_SHIFT = 40, 19, 27, 24
 SHARED_WINDOW, STACK_WINDOW, FIRST_GLOBAL = 1, 2, 16

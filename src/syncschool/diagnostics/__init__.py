@@ -1,0 +1,1 @@
+"""Put evidence into words and fixes, in the terms of C++ or of Numba."""

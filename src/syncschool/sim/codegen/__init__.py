@@ -1,0 +1,1 @@
+"""Turn the IR into one Python generator function, which each thread runs."""

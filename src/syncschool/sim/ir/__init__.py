@@ -1,0 +1,1 @@
+"""A kernel's PTX as typed instructions, and what can be told about them without running them."""

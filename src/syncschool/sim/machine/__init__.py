@@ -1,0 +1,1 @@
+"""The simulated GPU. It runs a launch and announces what happens; it judges nothing."""
