@@ -97,7 +97,7 @@ EXPLANATIONS = {
     "shared_sum_not_cleared": ["a starting value"],
     "shuffle_from_exited_lane": ["if (lane >= cols) return;"],
     "shuffle_taken_for_ordering": ["orders no memory"],
-    "spin_flag_not_volatile": ["may have read that once"],
+    "spin_flag_not_volatile": ["may read it once"],
     "tail_tile_uninitialised": ["tile[15][0]"],
     "volatile_lost_update": ["updates is lost"],
 }

@@ -27,9 +27,13 @@ STORE = kernel("x[threadIdx.x] = 1;")
 ENDLESS = {
     "spinning": ("while (!*(volatile int*)x);", "deadlock"),
     "counting": ("int n = 0; while (!*(volatile int*)x) n++; x[1] = n;", "undecided"),
-    "writing": ("for (int n = 0;; n++) ((volatile int*)x)[threadIdx.x] = n;", "undecided"),
-    "meeting": ("for (int n = 0;; n++) { x[threadIdx.x] = n; __syncthreads(); }", "undecided"),
-    "fencing": ("for (;;) { __threadfence(); atomicAdd(x, 1); }", "undecided"),
+    "writing": (
+        "for (int n = 0; !((volatile int*)x)[63]; n++) ((volatile int*)x)[threadIdx.x] = n;",
+        "undecided",
+    ),
+    "meeting": ("for (int n = 0;; n++) { x[threadIdx.x] = n; __syncthreads(); }", "this loop has no way out"),
+    "fencing": ("for (;;) { __threadfence(); atomicAdd(x, 1); }", "this loop has no way out"),
+    "nested": ("for (;;) for (int n = 0; n < x[9] + 3; n++) atomicAdd(x, 1);", "this loop has no way out"),
 }
 
 
@@ -169,7 +173,7 @@ def test_interrupting_from_jupyter():
     cell = """
 import os, threading, numpy as np, syncschool
 os.environ["SYNCSCHOOL_MAX_STEPS"] = str(10**12)
-k = syncschool.Kernel("__global__ void k(volatile int* x, int n) { do ++*x; while (n); }", "k")
+k = syncschool.Kernel("__global__ void k(volatile int* x, int n) { do ++*x; while (n * *x); }", "k")
 x = np.zeros(1, np.int32)
 k(1, 1, (x, 0))
 threading.Timer(0.5, lambda: print("started", flush=True)).start()

@@ -1,5 +1,6 @@
 """Match Python values to a kernel's parameters."""
 
+import ctypes
 import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -110,6 +111,11 @@ class Buffer:
 
     size: int
     offsets: dict[int, int]  # argument number -> where that array starts
+
+    def memory(self, arguments: Sequence[Argument]) -> memoryview:
+        """The bytes themselves. They may be written only if one of the arrays may."""
+        first: Array = arguments[min(self.offsets, key=self.offsets.__getitem__)]
+        return memoryview((ctypes.c_ubyte * self.size).from_address(first.ctypes.data)).cast("B")
 
     def gather(self, arguments: Sequence[Argument]) -> np.ndarray:
         data = np.empty(self.size, np.uint8)

@@ -1,6 +1,7 @@
 """Kernel: one interface to a kernel, wherever it runs and whatever it is written in."""
 
 import os
+import threading
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import replace
@@ -16,6 +17,9 @@ from .languages.cpp import CppKernel
 from .launch import Launch, Limits, Shape, whole_number
 from .program import Program
 from .system import require_supported
+
+# Launches from several Python threads take turns, as they do on a GPU's default stream.
+_SIMULATED_STREAM = threading.RLock()
 
 
 class Kernel:
@@ -67,11 +71,12 @@ class Kernel:
             loaded = self._on_gpu(args)
             loaded.run(self._as_launched(launch, loaded.program), self._language.bind(loaded.program, args))
             return
-        on_host = to_host(args)
-        checker.execute(self._job(launch, on_host, None, self._variables, None))
-        for original, result in zip(args, on_host, strict=True):
-            if original is not result:
-                original.set(result)
+        with _SIMULATED_STREAM:
+            on_host = to_host(args)
+            checker.execute(self._job(launch, on_host, None, self._variables, None))
+            for original, result in zip(args, on_host, strict=True):
+                if original is not result:
+                    original.set(result)
 
     def check(
         self,

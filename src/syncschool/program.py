@@ -22,6 +22,8 @@ class Program:
     source: list[str]  # its lines
     parameter_names: list[str]  # one for each PTX parameter
     variable_names: dict[str, str] = field(default_factory=dict)  # where demangling cannot tell
+    is_numba: bool = False
+    variable_shapes: dict[str, tuple[int, ...]] = field(default_factory=dict)  # of Numba's shared arrays
     # For a PTX parameter's number: one element of what it points to, with the bits set that belong to no
     # field. Empty if there are none, or if they cannot be found. The first call may cost a compile.
     padding: Callable[[int], bytes] = _no_padding

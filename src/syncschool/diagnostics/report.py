@@ -1,13 +1,26 @@
 """What the checker found, as data, as text and as HTML."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from enum import StrEnum
 from html import escape
 from textwrap import fill
 from typing import NamedTuple
 
 WIDTH = 100
-SHOWN = 4  # findings printed in full; the rest get a line each
+_NAMED = 4  # schedules
+SHOWN = 4  # findings printed in full; those after them get a line each,
+LISTED = 20  # up to this many in all
+
+
+class Kind(StrEnum):
+    RACE = "race"
+    BARRIER_DIVERGENCE = "barrier-divergence"
+    WARP_MASK = "warp-mask"
+    DEADLOCK = "deadlock"
+    OUT_OF_BOUNDS = "out-of-bounds"
+    UNINITIALIZED_READ = "uninitialized-read"
+    STALE_READ = "stale-read"
+    BAD_LAUNCH = "bad-launch"
 
 
 class Quote(NamedTuple):
@@ -29,10 +42,14 @@ class Finding:
     severity: str = "error"
     variable: str = ""
     times: tuple[int, ...] = ()  # of the trace events involved
+    is_cause: bool = False  # of the others of its kind
     count: int = 1
-    merit: tuple[int, ...] = ()  # as an example of its repeats
+    rank: tuple[int, ...] = ()  # as an example of its repeats
     seed: int = 0
     schedule: str = ""
+
+    def __post_init__(self) -> None:
+        self.kind = Kind(self.kind).value  # users compare, print and store it as plain text
 
     @property
     def lines(self) -> tuple[int, ...]:
@@ -85,12 +102,19 @@ class Report:
     def summary(self) -> str:
         severities = [finding.severity for finding in self.findings]
         counts = [(severities.count(severity), severity) for severity in ("error", "warning")]
-        found = " and ".join(f"{n} {word}{'s' * (n > 1)}" for n, word in counts if n) or "nothing found"
-        tried = ", ".join(f"{name} (seed {seed})" for name, seed in self.schedules)
+        found = (
+            " and ".join(f"{n} {word}{'s' if n > 1 else ''}" for n, word in counts if n) or "nothing found"
+        )
+        tried = ", ".join(f"{name} (seed {seed})" for name, seed in self.schedules[:_NAMED])
+        if more := len(self.schedules[_NAMED:]):
+            tried += f", and {more} more with weak memory"
         return f"{self.kernel}: {found}." + (f" Schedules tried: {tried}." if tried else "")
 
     def _rest(self) -> list[str]:
-        return [f"lines {', '.join(map(str, f.lines))}: {f.heading}" for f in self.findings[SHOWN:]]
+        rest = [f"lines {', '.join(map(str, f.lines))}: {f.heading}" for f in self.findings[SHOWN:LISTED]]
+        if more := len(self.findings[LISTED:]):
+            rest.append(f"... and {more:,} more. The report's findings has them all.")
+        return rest
 
     def __repr__(self) -> str:
         parts = [
@@ -104,20 +128,3 @@ class Report:
         shown = "".join(finding._repr_html_() for finding in self.findings[:SHOWN])
         rest = "".join(f"<div>{escape(line)}</div>" for line in self._rest())
         return f"<div><div>{'✓' if self.ok else '✗'} {escape(self.summary)}</div>{shown}{rest}</div>"
-
-
-class Stop(Exception):
-    """The run cannot go on."""
-
-    def __init__(self, finding: Finding) -> None:
-        self.finding = finding
-
-
-class Findings(dict[Hashable, Finding]):
-    """The findings of one run. Repeats are counted, and the one of most merit is put into words."""
-
-    def add(self, key: Hashable, describe: Callable[[], Finding], merit: tuple[int, ...] = ()) -> None:
-        known = self.get(key)
-        if known is None or merit > known.merit:
-            self[key] = replace(describe(), merit=merit, count=known.count if known else 0)
-        self[key].count += 1

@@ -4,12 +4,16 @@ import math
 import re
 from collections.abc import Iterable
 from itertools import groupby
+from typing import Literal
+
+import numpy as np
 
 from ..launch import Dim3
 from ..program import Program
-from ..sim.ir.site import Site
-from ..sim.machine.regions import Region
-from ..sim.machine.state import Block, Thread
+from ..sim.ir.ops import Space
+from ..sim.ir.site import Action, Site
+from ..sim.machine.state import Block, Region, Thread
+from ..sim.observers.evidence import Access
 from .report import Quote
 
 
@@ -33,23 +37,33 @@ def numbered(noun: str, numbers: Iterable[int]) -> str:
     runs = [[n for _, n in run] for _, run in groupby(enumerate(ordered), lambda pair: pair[1] - pair[0])]
     spans = [f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
     shown = ", ".join(spans) if len(spans) <= 5 else f"{', '.join(spans[:4])}, ... ({len(ordered):,} in all)"
-    return f"{noun}{'s' * (len(ordered) > 1)} {shown}"
-
-
-def element_size(site: Site) -> int:
-    return site.size // max(len(site.layout.format) - 1, 1) or 1
+    return f"{noun}{'s' if len(ordered) > 1 else ''} {shown}"
 
 
 def element(t: Thread, site: Site, region: Region, offset: int) -> str:
     """For example s[8], or just `total` for a lone variable."""
-    size = element_size(site)
+    program, size = t.machine.program, site.element_size
     name, index = region.element(offset, size)
-    if region.space == "local":
+    if region.space == Space.LOCAL:
         return "a local variable"
-    if len(region.data) == size and index == 0 and not region.dtype:
+    if program.is_numba:
+        view = region.view_at(offset)
+        shape = view.array.shape if view else program.variable_shapes.get(name, ())
+        if len(shape) > 1 and 0 <= offset < region.size:
+            number = (
+                (offset - view.start) // view.array.itemsize
+                if view
+                else offset * math.prod(shape) // region.size
+            )
+            order: Literal["C", "F"] = "F" if view and not view.array.flags.c_contiguous else "C"
+            if number < math.prod(shape):
+                return f"{name}[{', '.join(map(str, np.unravel_index(number, shape, order)))}]"
+        if len(shape) > 1:
+            return f"element {index} of {name}"
+    if region.size == size and index == 0 and region.dtype is None:
         return name
-    above = "\n".join(t.machine.program.source[: max(site.lines, default=0)])
-    return subscripted(above, name, index, offset, 0 if region.dtype else len(region.data))
+    above = "\n".join(program.source[: max(site.lines, default=0)])
+    return subscripted(above, name, index, offset, region.size if region.dtype is None else 0)
 
 
 def subscripted(above: str, name: str, index: int, offset: int, extent: int) -> str:
@@ -96,16 +110,22 @@ def quote(t: Thread, site: Site, note: str) -> list[Quote]:
 
 
 def source_quote(program: Program, line: int, note: str) -> Quote:
-    comment = r"\s+#\s.*" if program.file.endswith(".py") else r"\s*//.*"
+    comment = r"\s+#\s.*" if program.is_numba else r"\s*//.*"
     return Quote(line, re.sub(comment, "", program.source_line(line)), note)
 
 
 def turned_away(t: Thread, missed: Site) -> list[Quote]:
     """The branch at which a thread left the way to a barrier or a warp primitive, if that is known."""
-    turn = next((turn for turn in t.turns if missed.origin in turn.skips), None)
+    turn = next((turn for turn in t.turns if missed.op in turn.skips), None)
     return quote(t, turn, f"after this test {who(t)} cannot reach it") if turn and turn.lines else []
 
 
 def verb(site: Site) -> str:
-    plain = {"read": "reads", "write": "writes", "update": "updates"}.get(site.action, "reads")
-    return plain + " atomically" * (site.atomic and not site.volatile)
+    if site.copies:
+        return "starts a copy from it" if site.action == Action.READ else "starts the copy"
+    plain = {Action.WRITE: "writes", Action.UPDATE: "updates"}.get(site.action, "reads")
+    return f"{plain} atomically" if site.atomic else plain
+
+
+def deed(access: Access) -> list[Quote]:
+    return quote(access.thread, access.site, f"{who(access.thread)} {verb(access.site)}")

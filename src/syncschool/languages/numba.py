@@ -1,8 +1,11 @@
 """Kernels written in Python with Numba's @cuda.jit. Numba makes the PTX; the launch is ours."""
 
+import ast
+import contextlib
 import inspect
 import linecache
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from types import SimpleNamespace
@@ -104,8 +107,9 @@ class NumbaKernel:
         ]
         file = function.__code__.co_filename
         source = [line.rstrip("\n") for line in linecache.getlines(file)]
-        program = Program(self.name, text, module, entry, Path(file).name, source, names)
+        program = Program(self.name, text, module, entry, Path(file).name, source, names, is_numba=True)
         program.variable_names = _shared_array_names(program)
+        program.variable_shapes = _shared_array_shapes(function, source)
         return program
 
 
@@ -159,3 +163,24 @@ def _shared_array_names(program: Program) -> dict[str, str]:
                     candidates[symbol] = (candidates.get(symbol, used) & used) or used
     names = dict.fromkeys(re.findall(r"_cudapy_smem\w*", program.text), "shared array")
     return names | {symbol: " or ".join(sorted(found)) for symbol, found in candidates.items()}
+
+
+def _shared_array_shapes(function: Any, source: list[str]) -> dict[str, tuple[int, ...]]:
+    """PTX has only each array's size. Numba needs a constant for its shape, so the source gives that."""
+    visible = inspect.getclosurevars(function)
+    known, shapes = {**visible.globals, **visible.nonlocals}, {}
+    with contextlib.suppress(SyntaxError):  # a notebook's cell may hold magics
+        text = "".join(
+            inspect.getblock([f"{line}\n" for line in source[function.__code__.co_firstlineno - 1 :]])
+        )
+        for node in ast.walk(ast.parse(textwrap.dedent(text))):
+            match node:
+                case ast.Assign([ast.Name(name)], ast.Constant(value)):
+                    known[name] = value
+                case ast.Assign([ast.Name(name)], ast.Call(call, given, named)) if (
+                    "shared.array" in ast.unparse(call)
+                ):
+                    shape = [*given, *(each.value for each in named if each.arg == "shape")][0]
+                    with contextlib.suppress(NameError):
+                        shapes[name] = tuple(np.atleast_1d(eval(ast.unparse(shape), known)).tolist())
+    return shapes

@@ -21,9 +21,6 @@ class Job:
     gpu: Limits
     variables: dict[str, bytes] = field(default_factory=dict)  # __device__ variables, as last left
     max_steps: int | None = None
-    # What earlier runs found to be needed
-    tracking: bool = False  # see undefined.py
-    rewritten: set[int] = field(default_factory=set)  # windows of global memory that are read, then written
 
     def __post_init__(self) -> None:
         if not isinstance(self.gpu, Limits):

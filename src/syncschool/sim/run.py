@@ -1,122 +1,110 @@
-"""Run one launch in the simulator under one schedule, on a private copy of its memory."""
+"""One launch on the machine, under one schedule. Whoever makes it adds the observers."""
 
 import gc
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
+from random import Random
 
-import numpy as np
-
-from ..arguments import Array, host_buffers
-from ..diagnostics.report import Finding, Findings, Stop
-from .codegen.translate import translate
-from .events import Event
-from .ir.layout import FIRST_PARAMETER, GRID_COUNTER, Layout
+from ..arguments import host_buffers
+from .codegen.code import code_of
+from .ir.addresses import address_of
+from .ir.layout import FIRST_PARAMETER, GRID_COUNTER
+from .ir.ops import Space
 from .job import Job
 from .limits import MemoryBudget, limit
+from .machine import coherence
 from .machine.grid import Grid
-from .machine.regions import Region, RegionMap, address_of
 from .machine.scheduler import Scheduler
 from .machine.schedules import for_seed
-from .machine.state import Machine
-from .observers.races import NeedsHistory, Shadow
-from .observers.undefined import NeedsTracking
+from .machine.state import Machine, Region, View
+from .observers.undefined import UndefinedValues
+from .watchdog import Watchdog
 
 
 class Run:
-    def __init__(self, job: Job, seed: int, checking: bool, tracing: bool = False) -> None:
+    def __init__(
+        self, job: Job, seed: int, keeps_order: bool, in_place: bool, tracking: bool = False
+    ) -> None:
+        """With `in_place` the kernel works on the job's own arrays, and otherwise on copies."""
         job.require_fit()
-        self.job, self.seed, self.schedule = job, seed, for_seed(seed)
-        self.stopped_by: Finding | None = None
-        with _no_garbage_collection():
-            while True:
-                try:
-                    self._execute(checking, tracing)
-                    break
-                except NeedsTracking:
-                    job.tracking = True
-                except NeedsHistory as need:
-                    job.rewritten |= {n for n, region in self.machine.heap.items() if region is need.region}
-        self.findings = [*self.machine.findings.values(), *filter(None, [self.stopped_by])]
-        for finding in self.findings:
-            finding.seed, finding.schedule = seed, self.schedule.name
+        self.job, self.seed, self.schedule, self._in_place = job, seed, for_seed(seed), in_place
+        self.code = code_of(job.program, tracking)
+        self.machine = Machine(
+            job.program, job.launch, self.code.scopes, keeps_order, self.schedule.lag,
+            Random(f"memory {seed}"), limit("SYNCSCHOOL_MAX_OUTPUT"),
+        )  # fmt: skip
+        self.steps = 0
 
-    def _execute(self, checking: bool, tracing: bool) -> None:
-        job, schedule, budget = self.job, self.schedule, MemoryBudget()
-        self.code = translate(job.program, job.tracking)
+    @contextmanager
+    def rounds(self, tracker: UndefinedValues | None = None) -> Iterator[Iterator[None]]:
+        """The kernel runs as far as the caller iterates. It raises a Fault if it cannot go on."""
+        job, machine, budget = self.job, self.machine, MemoryBudget()
+        self._require_room(budget)
+        kernel = self.code.instantiate(machine, self._load(), job.gpu, tracker)
+        grid = Grid(machine, kernel, self.code.layout, job.gpu, self.schedule.backwards)
+        scheduler = Scheduler(machine, grid, self.code.sites, self.schedule, self.seed)
+        watchdog = Watchdog(scheduler, job.max_steps, budget)
+        # A run keeps millions of small records alive; scanning them again and again would dominate it.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            yield scheduler.run(watchdog)
+        finally:
+            watchdog.close()
+            self.steps = scheduler.steps
+            for region in machine.heap.values():
+                coherence.land_all(region)
+                region.discard()
+            if was_collecting:
+                gc.enable()
+
+    def _require_room(self, budget: MemoryBudget) -> None:
+        job, program = self.job, self.job.program
         variables = sum(variable.size for variable in self.code.layout.variables.values())
         budget.require(2 * variables, f"Two copies of {variables:,} bytes of __device__ variables")
-        heap, parameters = self._load(self.code.layout)
-        events: list[Event] | None = [] if tracing else None
-        self.machine = Machine(
-            job.program, job.launch, heap, Findings(), self.code.scopes,
-            checking, job.tracking, schedule.stale_reads, budget,
-            events, limit("SYNCSCHOOL_MAX_EVENTS"), limit("SYNCSCHOOL_MAX_OUTPUT"),
-        )  # fmt: skip
-        grid = Grid(self.machine, self.code, parameters, job.gpu, schedule.backwards)
-        scheduler = Scheduler(
-            self.machine, grid, schedule, self.seed, job.max_steps or limit("SYNCSCHOOL_MAX_STEPS")
-        )
-        try:
-            scheduler.run()
-        except Stop as stop:
-            self.stopped_by = stop.finding
-        finally:
-            for region in heap.values():  # the history is most of a run's memory, and holds cycles
-                region.shadow, region.logs = None, {}
-        self.steps = scheduler.steps
+        threads = min(job.launch.blocks, Scheduler.first_blocks(job.launch)) * job.launch.threads
+        what = f"Local arrays of {program.local_bytes:,} bytes in each of {threads:,} threads"
+        budget.require(threads * program.local_bytes * (2 if self.machine.keeps_order else 1), what)
 
-    def _load(self, layout: Layout) -> tuple[RegionMap, list[bytes]]:
-        job, names = self.job, self.job.program.parameter_names
-        heap = RegionMap({GRID_COUNTER: Region("(grid barrier)", "global", bytearray(16))})
+    def _load(self) -> list[bytes]:
+        """Fill the heap, and return the kernel's parameters."""
+        job, layout, program = self.job, self.code.layout, self.job.program
+        names, symbols = program.parameter_names, [parameter.name for parameter in program.entry.parameters]
+        self._add(GRID_COUNTER, Region("(grid barrier)", Space.GLOBAL, bytearray(16), is_internal=True))
         parameters = [value if isinstance(value, bytes) else b"" for value in job.arguments]
         for window, buffer in enumerate(host_buffers(job.arguments), layout.first_array):
-            first: Array = job.arguments[min(buffer.offsets)]
-            heap[window] = Region(
-                names[min(buffer.offsets)],
-                "global",
-                bytearray(buffer.gather(job.arguments).data),
-                dtype=first.dtype.str if first.dtype.kind in "biuf" else "",
-                views=tuple((offset, names[number]) for number, offset in buffer.offsets.items()),
-                padding=_padding(first.dtype) if first.dtype.names and len(buffer.offsets) == 1 else b"",
+            views = tuple(
+                View(start, names[n], n, job.arguments[n]) for n, start in sorted(buffer.offsets.items())
             )
-            for number, offset in buffer.offsets.items():
-                parameters[number] = (address_of("global", window) + offset).to_bytes(8, "little")
+            data = buffer.memory(job.arguments)
+            region = Region(
+                views[0].name, Space.GLOBAL, data if self._in_place else bytearray(data), views=views
+            )
+            region.writable = not self._in_place or any(view.array.flags.writeable for view in views)
+            self._add(window, region, [symbols[view.parameter] for view in views])
+            for view in views:
+                parameters[view.parameter] = (address_of(Space.GLOBAL, window) + view.start).to_bytes(
+                    8, "little"
+                )
         for number, value in enumerate(parameters):
-            heap[FIRST_PARAMETER + number] = Region(names[number], "const", bytearray(value))
+            self._add(
+                FIRST_PARAMETER + number, Region(names[number], Space.CONST, bytearray(value), writable=False)
+            )
         for window, variable in layout.variables.items():
-            data = bytearray(job.variables.get(variable.name, layout.initial[window]))
-            data += bytes(variable.size - len(data))
-            heap[window] = Region(job.program.variable_name(variable.name), variable.space, data)
-        for window in job.rewritten:
-            heap[window].shadow = Shadow()
-        return heap, parameters
+            stored = job.variables.get(variable.name) or layout.initial[window].ljust(variable.size, b"\0")
+            space, name = Space(variable.space), program.variable_name(variable.name)
+            region = Region(name, space, bytearray(stored), writable=space != Space.CONST)
+            region.is_unset = layout.is_unset(variable)
+            self._add(window, region, [variable.name])
+        return parameters
 
-    def write_back(self) -> None:
-        """Copy the results into the job's arrays and variables."""
-        job, layout, heap = self.job, self.code.layout, self.machine.heap
-        for window, buffer in enumerate(host_buffers(job.arguments), layout.first_array):
-            buffer.scatter(np.frombuffer(heap[window].data, np.uint8), job.arguments)
-        job.variables.update({v.name: bytes(heap[window].data) for window, v in layout.variables.items()})
+    def _add(self, window: int, region: Region, symbols: list[str] | None = None) -> None:
+        if symbols:
+            region.is_input = self.code.written_symbols.isdisjoint(symbols)
+            region.weak = bool(self.schedule.lag.stale) and not region.is_input
+        self.machine.heap[window] = self.machine.allocate(region)
 
-
-def _padding(record: np.dtype) -> bytes:
-    """255 for each byte of a record that belongs to no field, and 0 for the others."""
-    element, mask = record.base, bytearray(b"\xff" * record.base.itemsize)
-    if element.fields is None:
-        return bytes(record.itemsize)
-    for kind, offset, *_ in element.fields.values():
-        mask[offset : offset + kind.itemsize] = _padding(kind)
-    return bytes(mask) * math.prod(record.shape)
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """A run keeps millions of small records alive; scanning them again and again would dominate it."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+    def variables(self) -> dict[str, bytes]:
+        """The __device__ variables as the run left them."""
+        variables = self.code.layout.variables.items()
+        return self.job.variables | {v.name: bytes(self.machine.heap[window].data) for window, v in variables}

@@ -9,12 +9,12 @@ from collections.abc import Callable
 
 from ...ptx import Address, Operand, width
 from .. import isa
-from ..ir.flow import names
+from ..ir.addresses import address_of
 from ..ir.layout import GRID_COUNTER, literal_bits
-from ..machine.regions import address_of
+from ..ir.ops import Space, names
 
 _FLOATS = ("f32", "f64")
-_COUNTER = address_of("global", GRID_COUNTER)
+_COUNTER = address_of(Space.GLOBAL, GRID_COUNTER)
 _SPECIAL = {
     "%laneid": "t.lane",
     "%warpid": "t.warp.rank",

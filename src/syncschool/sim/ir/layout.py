@@ -7,7 +7,8 @@ from ... import ptx
 from ...errors import UnsupportedError
 from ...launch import RESERVED_SHARED
 from ...program import Program
-from ..machine.regions import FIRST_GLOBAL, SHARED_SLOTS, address_of
+from .addresses import FIRST_GLOBAL, SHARED_SLOTS, address_of
+from .ops import Space
 
 RESERVED = "(reserved)"
 # Global windows: the grid barrier's counter, the kernel's parameters, its arrays, then variables.
@@ -23,20 +24,30 @@ class Layout:
         self.initial: dict[int, bytes] = {}  # window -> its first bytes; the rest are zero
         parameters = program.entry.parameters
         self.first_array = FIRST_PARAMETER + len(parameters)
-        self._addresses = {p.name: address_of("const", FIRST_PARAMETER + n) for n, p in enumerate(parameters)}
+        self._addresses = {
+            p.name: address_of(Space.CONST, FIRST_PARAMETER + n) for n, p in enumerate(parameters)
+        }
 
     def address(self, name: str, own: dict[str, ptx.Variable]) -> int | None:
         """The address of a variable of the module, or of one of a function's `own`."""
         variable = own.get(name) or self.program.module.variables.get(name)
         if name not in self._addresses and variable:
-            if variable.space == "shared":
+            if variable.space == Space.SHARED:
                 self._addresses[name] = self._place_shared(variable)
             else:
                 window = self.first_array + len(self.program.entry.parameters) + len(self.variables)
                 self.variables[window] = variable
-                self._addresses[name] = address_of("global", window)
+                self._addresses[name] = address_of(Space.GLOBAL, window)
                 self.initial[window] = self._initial_bytes(variable)
         return self._addresses.get(name)
+
+    def is_unset(self, variable: ptx.Variable) -> bool:
+        """Whether it is a __constant__ variable with no initialiser. PTX leaves out one of zeros too."""
+        declaration = (
+            rf"__constant__[^;=]*\b{re.escape(self.program.variable_name(variable.name))}\b[^;=(){{]*;"
+        )
+        is_blank = variable.space == Space.CONST and not variable.values
+        return is_blank and bool(re.search(declaration, "\n".join(self.program.source)))
 
     def reserved(self) -> int:
         return self._slot(RESERVED, RESERVED_SHARED)
@@ -45,7 +56,7 @@ class Layout:
         name = self.program.variable_name(variable.name)
         dynamic = [slot for slot, (_, size) in self.shared.items() if size is None]
         if not variable.size and dynamic:  # every extern __shared__ array is the same memory
-            return address_of("shared", dynamic[0])
+            return address_of(Space.SHARED, dynamic[0])
         return self._slot(name, variable.size or None)
 
     def _slot(self, name: str, size: int | None) -> int:
@@ -55,7 +66,7 @@ class Layout:
         if slot >= SHARED_SLOTS:
             raise UnsupportedError(f"The simulator holds at most {SHARED_SLOTS - 1} shared variables.")
         self.shared[slot] = name, size
-        return address_of("shared", slot)
+        return address_of(Space.SHARED, slot)
 
     def _initial_bytes(self, variable: ptx.Variable) -> bytes:
         size = ptx.width(variable.type) // 8

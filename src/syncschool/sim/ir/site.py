@@ -3,44 +3,91 @@
 import struct
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import StrEnum
 
-# Scopes, narrowest first.
-BLOCK, CLUSTER, DEVICE = range(3)
-SCOPES = {"cta": BLOCK, "cluster": CLUSTER, "gpu": DEVICE, "gl": DEVICE, "sys": DEVICE}
+from .ops import Op, Order, Scope
+from .purposes import Purpose
 
-# What a thread's generator yields in place of a site's number.
-BLOCKED = -1  # it waits at a barrier or a warp primitive, and will be woken
-ASIDE = -2  # it is polling or asleep, so others should go first
-DONE = -3
+
+class Action(StrEnum):
+    """The values are the words that reports and traces use."""
+
+    READ = "read"
+    WRITE = "write"
+    UPDATE = "update"
+    FENCE = "fence"
+    BARRIER = "barrier"
+    CLUSTER_BARRIER = "cluster barrier"
+    SYNCWARP = "__syncwarp"
+    SHUFFLE = "shuffle"
+    VOTE = "vote"
+    MATCH = "match"
+    REDUX = "warp reduction"
+    ACTIVEMASK = "activemask"
+    CONTROL = "control"  # a branch, a call, a lap of a loop, or a use of a register
 
 
 @dataclass(slots=True, eq=False)
 class Site:
     pc: int  # sites are numbered in program order
     lines: tuple[int, ...]  # of the author's source, innermost first
-    action: str  # "read", "write", "update", or the name of a primitive
-    origin: object = None  # equal for all the copies that the compiler makes of one call in the source
+    action: Action
+    op: Op | None = None
+
+    # Atomics, fences and barriers
+    order: Order = Order.PLAIN
+    scope: Scope = Scope.DEVICE
+    combine: Callable = field(default=lambda *values: None)  # what an update or a collective computes
+    operation: str = (
+        ""  # of an update or a barrier, such as "add" or "red"; of a warp primitive, its whole name
+    )
+    aligned: bool = False  # a barrier that threads must not reach by different instructions
+    counted: bool = False  # a barrier with a thread count
 
     # Memory accesses
     type: str = ""
-    size: int = 0  # of the whole access, in bytes
     layout: struct.Struct = field(default=struct.Struct(""))  # its elements, as unsigned integers
-    volatile: bool = False
-    atomic: bool = False  # includes the volatile read that a loop polls
-    observes: bool = False  # an atomic read, or an update whose result is used
-    decides: bool = False  # the value read decides a branch
-    swaps: bool = False  # an exchange or a compare-and-swap
-    rewrite: object = None  # equal for the load and the store of one `x += ...`
+    purpose: Purpose = Purpose.DATA
+    is_used: bool = False  # something reads the value that it returns
+    decides: bool = False  # a branch depends on that value
+    waits: bool = False  # a plain load on which a loop that does nothing else depends
+    reduction: bool = False  # an update by `red`, which never acquires
+    rewrite: Op | None = None  # for the read and the write of one `x += ...`, the write
+    only_looks: bool = False  # an update that changes nothing
+    follows_fence: bool = False  # of a volatile access, as are the next two
+    precedes_fence: bool = False
+    is_polled: bool = False  # a store to a cell that the same function polls
+    hoisted: bool = False  # see hoisting.py
+    read_only: bool = False  # a load through the read-only cache
+    copies: bool = False  # one end of an asynchronous copy
+    mbarrier: bool = False
+    array: str = ""  # which of several extern __shared__ arrays it names
 
-    # Atomics, fences and barriers
-    order: str = ""
-    reduction: bool = False
-    scope: int = DEVICE
-    acquires: bool = False
-    releases: bool = False
+    # One way out of a branch: the barriers and warp primitives that it leaves behind
+    skips: frozenset[Op] = frozenset()
 
-    # One way out of a branch: the origins of the barriers and warp primitives that it leaves behind
-    skips: frozenset = frozenset()
+    # Derived, for speed
+    size: int = field(init=False)  # of the whole access, in bytes
+    element_size: int = field(init=False)
+    volatile: bool = field(init=False)
+    acquires: bool = field(init=False)
+    releases: bool = field(init=False)
+    is_ordinary: bool = field(init=False)  # a plain access, with nothing to excuse or to watch
 
-    # What an atomic update or a collective computes
-    combine: Callable = field(default=lambda *values: None)
+    def __post_init__(self) -> None:
+        self.size = self.layout.size
+        self.element_size = self.size // max(len(self.layout.format) - 1, 1) or 1
+        self.volatile = self.order == Order.VOLATILE
+        self.acquires = self.order in (Order.ACQUIRE, Order.ACQ_REL, Order.SC)
+        self.releases = self.order in (Order.RELEASE, Order.ACQ_REL, Order.SC)
+        excused = self.purpose in (Purpose.GUESS, Purpose.FILTER)
+        self.is_ordinary = not (self.order or excused or self.hoisted or self.copies)
+
+    @property
+    def atomic(self) -> bool:
+        return bool(self.order) and not self.volatile
+
+    @property
+    def signals(self) -> bool:
+        """Whether it is atomic, or a read that stands in for an atomic one."""
+        return self.atomic or self.purpose in (Purpose.POLL, Purpose.GUESS)

@@ -1,149 +1,145 @@
 """Barriers across a block, across some of its warps, and across a cluster.
 
-A thread calls one of these and then yields BLOCKED. The last to come wakes everyone, itself included.
+A thread that waits calls one of these and then yields BLOCKED. The last to come wakes everyone, itself
+included.
 """
 
-from ...diagnostics import explain
-from ...diagnostics.report import Stop
-from ..ir.site import CLUSTER, Site
+from ..ir.ops import Scope
+from ..ir.site import Site
 from . import order
-from .state import Block, Meeting, Thread, Warp
+from .clocks import EMPTY, NO_LANES
+from .state import Barrier, Block, Stamp, Thread, Warp
 
 
-def _come(t: Thread, site: Site, offer: object = None, number: int = 0, count: int = 0) -> None:
-    t.site, t.pc, t.offer = site, site.pc, offer
-    if t.machine.events is not None:
-        _record_arrival(t, site, number, count)
-
-
-def _record_arrival(t: Thread, site: Site, number: int, count: int) -> None:
+def _come(t: Thread, site: Site, vote: bool | None, number: int, count: int) -> None:
+    t.site, t.pc, t.offer = site, site.pc, vote
     t.machine.time += 1
-    t.machine.record("arrive", t, site, name=site.action, index=number, size=count)
-
-
-def _release(t: Thread) -> order.Release | None:
-    t.machine.time += 1  # so that the thread's latest access is in the past
-    return order.snapshot(t) if t.machine.checking else None
-
-
-def _wake(threads: list[Thread]) -> None:
-    for t in threads:
-        t.warp.ready.append(t)
-    if threads and threads[0].machine.events is not None:
-        for t in threads:
-            t.machine.record("leave", t, t.site, name=t.site.action)
-
-
-def _reduce(threads: list[Thread]) -> None:
-    """__syncthreads_count and its kin."""
-    if threads and threads[0].offer is not None:
-        result = threads[0].site.combine([bool(t.offer) for t in threads])
-        for t in threads:
-            t.result = result
+    for listener in t.machine.on.arrived:
+        listener(t, number, count)
 
 
 def block_barrier(t: Thread, site: Site, number: int, vote: bool | None = None) -> None:
     t.site, t.pc, t.offer = site, site.pc, vote  # _come, spelled out: nothing is called more often than this
-    if t.machine.events is not None:
-        _record_arrival(t, site, number, 0)
+    t.machine.time += 1
+    for listener in t.machine.on.arrived:
+        listener(t, number, 0)
     block = t.block
-    waiting = block.waiting[number]
-    waiting.append(t)
-    if site is not waiting[0].site and site.origin != waiting[0].site.origin:
-        raise Stop(explain.different_barriers(waiting[0], t))
-    if len(waiting) == block.live:
-        _open_block(block, number)
+    barrier = block.barriers[number]
+    barrier.waiting.append(t)
+    if barrier.count:
+        _count_in(barrier, t)
+        _open_if_full(block, number, t.warp)
+    elif len(barrier.waiting) == block.live:
+        _open_for_block(block, number)
 
 
-def _open_block(block: Block, number: int) -> None:
-    threads = block.waiting.pop(number)
-    first = threads[0]
-    machine = first.machine
-    machine.time += 1
-    if machine.checking:
-        order.sync_block(block, threads)
-        if len(threads) < machine.launch.threads:
-            split = any(warp.live not in (0, warp.present) for warp in block.warps)
-            # Later barriers lack the same threads for the same reason.
-            lines = block.first_missed = block.first_missed or first.site.lines
-            machine.findings.add(("exit", lines, split), lambda: explain.early_exit(first, split))
-    _reduce(threads)
-    _wake(threads)
-
-
-def named_barrier(
+def counted_barrier(
     t: Thread, site: Site, number: int, count: int, waits: bool, vote: bool | None = None
 ) -> None:
     """bar.sync and bar.arrive with a thread count. Each whole warp that comes counts as 32."""
     _come(t, site, vote, number, count)
-    meeting = t.block.meetings.setdefault(number, Meeting())
-    meeting.arrived[t] = _release(t)
+    barrier = t.block.barriers[number]
+    for each in (t,) if barrier.count else (t, *barrier.waiting):
+        _count_in(barrier, each)
+    barrier.count = count
     if waits:
-        meeting.waiting.append(t)
-    meeting.count = count
-    _open_named_if_full(meeting, t.warp)
+        barrier.waiting.append(t)
+    else:
+        t.machine.time += 1
+        barrier.arrived[t] = order.stamp(t)
+    _open_if_full(t.block, number, t.warp)
 
 
-def _open_named_if_full(meeting: Meeting, latest: Warp) -> None:
-    def has_come(warp: Warp) -> bool:
-        return all(t in meeting.arrived for t in warp.threads if warp.live >> t.lane & 1)
+def _count_in(barrier: Barrier, t: Thread) -> None:
+    barrier.lanes[t.warp] = barrier.lanes.get(t.warp, 0) | 1 << t.lane
 
-    if meeting.arrived and has_come(latest):
-        whole = frozenset(filter(has_come, {t.warp for t in meeting.arrived}))
-        if 32 * len(whole) >= meeting.count:
-            _open(meeting, [t for t in meeting.arrived if t.warp in whole], whole)
-            meeting.passed.clear()
+
+def _open_for_block(block: Block, number: int) -> None:
+    threads = block.barriers.pop(number).waiting
+    machine = threads[0].machine
+    machine.time += 1
+    if machine.keeps_order:
+        order.sync_block(block, threads)
+    _wake(threads)
+
+
+def _open_if_full(block: Block, number: int, latest: Warp) -> None:
+    barrier = block.barriers[number]
+    if latest.live & ~barrier.lanes.get(latest, 0):
+        return
+    whole = {warp for warp, mask in barrier.lanes.items() if not warp.live & ~mask}
+    if not whole or 32 * len(whole) < barrier.count:
+        return
+    barrier.lanes = {warp: mask for warp, mask in barrier.lanes.items() if warp not in whole}
+    if len(barrier.waiting) == block.live and not barrier.arrived:
+        return _open_for_block(block, number)
+    leaving = [t for t in barrier.waiting if t.warp in whole]
+    barrier.waiting = [t for t in barrier.waiting if t.warp not in whole]
+    stamps = {t: barrier.arrived.pop(t) for t in list(barrier.arrived) if t.warp in whole}
+    if not barrier.waiting and not barrier.arrived:
+        del block.barriers[number]
+    if leaving:
+        leaving[0].machine.time += 1
+        if leaving[0].machine.keeps_order:
+            order.sync_warps(stamps | {t: order.stamp(t) for t in leaving}, leaving)
+        _wake(leaving)
 
 
 def cluster_arrive(t: Thread, site: Site) -> None:
-    meeting = t.block.cluster.meeting
-    meeting.arrived[t] = _release(t) if site.releases else None
-    _open_cluster_if_full(t.block)
+    """A relaxed arrival passes on only what a fence before it has released."""
+    t.site = site
+    for listener in t.machine.on.signed_in:
+        listener(t)
+    t.machine.time += 1
+    stamp = order.stamp(t) if site.releases else Stamp(0, order.released_by(t, Scope.CLUSTER), NO_LANES, 0)
+    t.block.cluster.barrier.arrived[t] = stamp
+    _open_cluster_if_full(t)
 
 
 def cluster_wait(t: Thread, site: Site) -> None:
-    _come(t, site)
-    meeting = t.block.cluster.meeting
-    if t in meeting.passed:
+    _come(t, site, None, 0, 0)
+    cluster = t.block.cluster
+    if t in cluster.passed:
         t.machine.time += 1
-        order.learn(t, meeting.passed.pop(t))
+        order.acquire([t], cluster.passed.pop(t))
         _wake([t])
     else:
-        meeting.waiting.append(t)
+        cluster.barrier.waiting.append(t)
 
 
-def _open_cluster_if_full(block: Block) -> None:
-    meeting, live = block.cluster.meeting, sum(each.live for each in block.cluster.blocks)
-    if len(meeting.arrived) >= live > 0 and sum(t.warp.live >> t.lane & 1 for t in meeting.arrived) == live:
-        _open(meeting, list(meeting.arrived), None)
-
-
-def _open(meeting: Meeting, present: list[Thread], participants: object) -> None:
-    machine = present[0].machine
+def _open_cluster_if_full(latest: Thread) -> None:
+    machine, cluster = latest.machine, latest.block.cluster
+    barrier, live = cluster.barrier, sum(block.live for block in cluster.blocks)
+    if not len(barrier.arrived) >= live > 0 or sum(t.warp.live >> t.lane & 1 for t in barrier.arrived) < live:
+        return
     machine.time += 1
-    releases: dict[Block, list[order.Release]] = {}
-    for t in present:
-        if release := meeting.arrived.pop(t):
-            releases.setdefault(t.block, []).append(release)
-    log = meeting.logs.setdefault(participants, order.Log(CLUSTER))
-    for block, each in releases.items():
-        order.append(log, block, order.merge(each), machine.time)
-    news = {log: len(log.implied)} if log.implied else {}
-    meeting.passed.update(dict.fromkeys(present, news))
-    leaving = [t for t in meeting.waiting if t in meeting.passed]
-    meeting.waiting = [t for t in meeting.waiting if t not in meeting.passed]
-    for t in leaving:
-        order.learn(t, meeting.passed.pop(t))
-    _reduce(leaving)
-    _wake(leaving)
+    clock = order.pool(barrier.arrived) if machine.keeps_order else EMPTY
+    cluster.passed.update(dict.fromkeys(barrier.arrived.keys() - barrier.waiting, clock))
+    cluster.barrier = Barrier()
+    if barrier.waiting:
+        order.acquire(barrier.waiting, clock)
+        _wake(barrier.waiting)
+
+
+def _wake(threads: list[Thread]) -> None:
+    first = threads[0]
+    if first.offer is not None:  # __syncthreads_count and its kin
+        result = first.site.combine([bool(t.offer) for t in threads])
+        for t in threads:
+            t.result = result
+    for t in threads:
+        t.warp.ready.append(t)
+    for listener in first.machine.on.left_barrier:
+        listener(threads)
 
 
 def on_exit(t: Thread) -> None:
     """A barrier waits only for threads that have not exited, so an exit can open one."""
     block = t.block
-    for number in [n for n, waiting in block.waiting.items() if len(waiting) == block.live]:
-        _open_block(block, number)
-    for meeting in block.meetings.values():
-        _open_named_if_full(meeting, t.warp)
-    if block.cluster.meeting.arrived:
-        _open_cluster_if_full(block)
+    for number, barrier in list(block.barriers.items()):
+        if barrier.count:
+            _open_if_full(block, number, t.warp)
+        elif len(barrier.waiting) == block.live:
+            _open_for_block(block, number)
+    if block.cluster.barrier.arrived:
+        _open_cluster_if_full(t)

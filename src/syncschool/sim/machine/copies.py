@@ -1,37 +1,33 @@
-"""cp.async: copies from global to shared memory that land at some time before their thread waits for them.
+"""cp.async: a copy from global to shared memory is in flight, at both ends, until its thread awaits it."""
 
-A copy is stored when it starts and again when it is awaited, so that it races with any access in between.
-Until then its bytes are undefined. A thread's `copies` holds the stores still due, and None after each group.
-"""
-
-from ...diagnostics import explain
 from ..ir.site import Site
-from ..observers import undefined
 from . import memory
-from .regions import Region
-from .state import Thread
+from .state import Region, Thread, Touch
 
 
 def copy_async(
     t: Thread, source: tuple[Site, Site, Region, int], target: tuple[Site, Region, int], count: int
 ) -> None:
     """Read `count` bytes, at once if that is all of them; the rest are zero."""
-    (whole, byte, array, start), (site, region, address) = source, target
-    if count >= site.size:
-        values = memory.load(t, whole, array, start)
-    else:
-        data = bytes(memory.load(t, byte, array, start + n)[0] for n in range(count))
-        values = site.layout.unpack(data.ljust(site.size, b"\0"))
-    memory.store(t, *target, *values)
-    if region.written:
-        offset = (address & region.mask) - region.start
-        reason = undefined.arises(t, site, lambda: explain.copy_in_flight(t, site, region, offset))
-        memory.spoil(region, offset, site.size, reason)
-        t.copies += ((*target, *values),)
+    (whole, byte, array, start), site = source, target[0]
+    data = b""
+    for reader, address in (
+        [(whole, start)] if count >= site.size else [(byte, start + n) for n in range(count)]
+    ):
+        data += reader.layout.pack(*memory.load(t, reader, array, address))
+        _set_off(t, reader, array, address)
+    memory.store(t, *target, *site.layout.unpack(data.ljust(site.size, b"\0")))
+    _set_off(t, *target)
+
+
+def _set_off(t: Thread, site: Site, region: Region, address: int) -> None:
+    if t.machine.on.awaited:
+        t.copies += (Touch(site, region, (address & region.mask) - region.start, t.machine.time),)
 
 
 def commit(t: Thread) -> None:
-    t.copies += (None,) * t.machine.checking
+    if t.machine.on.awaited:
+        t.copies += (None,)
 
 
 def await_copies(t: Thread, groups_left: int | None) -> None:
@@ -39,5 +35,7 @@ def await_copies(t: Thread, groups_left: int | None) -> None:
     ends = [0, *(n + 1 for n, copy in enumerate(t.copies) if copy is None)]
     end = len(t.copies) if groups_left is None else ends[max(len(ends) - 1 - groups_left, 0)]
     due, t.copies = t.copies[:end], t.copies[end:]
-    for copy in filter(None, due):
-        memory.store(t, *copy)
+    for touch in filter(None, due):
+        t.machine.time += 1
+        for listener in t.machine.on.awaited:
+            listener(t, touch)

@@ -2,16 +2,17 @@
 
 import heapq
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
 from itertools import product
 
-from ...diagnostics.words import declares_floats
 from ...launch import Dim3, Limits
-from ..codegen.translate import Code
-from ..ir.layout import RESERVED
-from ..observers.races import Shadow
-from .regions import Region, RegionMap
-from .state import Block, Cluster, Machine, Thread, Warp
+from ..ir.layout import RESERVED, Layout
+from ..ir.ops import Space
+from . import coherence
+from .clocks import path_of
+from .state import Block, Cluster, Machine, Region, RegionMap, Thread, Warp
+
+Kernel = Callable[[Thread], Generator[int, None, None]]
 
 
 def _index(rank: int, shape: Dim3) -> Dim3:
@@ -24,11 +25,10 @@ def _indices(shape: Dim3) -> list[Dim3]:
 
 class Grid:
     def __init__(
-        self, machine: Machine, code: Code, parameters: list[bytes], gpu: Limits, backwards: bool
+        self, machine: Machine, kernel: Kernel, layout: Layout, gpu: Limits, backwards: bool
     ) -> None:
-        self.machine, self.code = machine, code
+        self.machine, self._kernel, self._layout = machine, kernel, layout
         launch, program = machine.launch, machine.program
-        self._kernel = code.instantiate(machine, parameters, gpu)
         self._thread_indices = _indices(launch.block)
         self._members = _indices(program.cluster)
         x, y, z = (blocks // size for blocks, size in zip(launch.grid, program.cluster, strict=True))
@@ -56,7 +56,11 @@ class Grid:
 
     def retire(self, block: Block, last: Thread) -> None:
         heapq.heappush(self._free, block.slot)
-        self.machine.record("end", last, index=block.slot[1])
+        for listener in self.machine.on.finished:
+            listener(last)
+        for region in block.shared.values():
+            coherence.land_all(region)
+            region.discard()
         block.shared.clear()
         for warp in block.warps:
             warp.threads.clear()
@@ -72,11 +76,8 @@ class Grid:
     def _start_block(self, index: Dim3, cluster: Cluster) -> Block:
         machine, rank, count = self.machine, self._rank(index), len(self._thread_indices)
         slot = heapq.heappop(self._free)
-        if local := machine.program.local_bytes:  # checking keeps a flag beside each byte
-            threads = count * (self._slots - len(self._free))
-            what = f"Local arrays of {local:,} bytes in each of {threads:,} threads"
-            machine.budget.require(threads * local * (1 + machine.checking), what)
-        block = Block(rank, index, cluster, len(cluster.blocks), slot, self._shared_memory(rank), count)
+        shared, path = self._shared_memory(rank), path_of(rank, machine.launch.blocks)
+        block = Block(rank, index, cluster, len(cluster.blocks), slot, shared, count, path)
         for first in range(0, count, 32):
             lanes = (1 << min(32, count - first)) - 1
             warp = Warp(first // 32, lanes, lanes)
@@ -87,18 +88,16 @@ class Grid:
             warp.ready = warp.threads.copy()
             block.warps.append(warp)
         machine.time += 1
-        machine.record("start", block.warps[0].threads[0], index=slot[1])
+        for listener in machine.on.started:
+            listener(block.warps[0].threads[0])
         return block
 
     def _shared_memory(self, owner: int) -> RegionMap:
-        regions = RegionMap()
-        for slot, (name, size) in self.code.layout.shared.items():
-            size = self.machine.launch.shared_mem if size is None else size
-            region = regions[slot] = Region(name, "shared", bytearray(size), owner=owner)
-            region.holds_floats = self.machine.events is not None and declares_floats(
-                self.machine.program, name
-            )
+        machine, regions = self.machine, RegionMap()
+        for slot, (name, size) in self._layout.shared.items():
+            data = bytearray(machine.launch.shared_mem if size is None else size)
             # Cooperative Groups keeps its own counsel in the reserved bytes, for tiles above 32.
-            if self.machine.checking and name != RESERVED:
-                region.written, region.shadow = bytearray(size), Shadow()
+            region = Region(name, Space.SHARED, data, owner, is_internal=name == RESERVED)
+            region.weak = bool(machine.lag.stale) and not region.is_internal
+            regions[slot] = machine.allocate(region)
         return regions

@@ -1,214 +1,207 @@
-"""Happens-before: which earlier accesses a thread can rely on. This follows PTX ISA chapter 8.
+"""Happens-before, after chapter 8 of the PTX ISA: which earlier accesses a thread can rely on.
 
-There are no vector clocks. A thread is ordered after an access when
-- its block has passed a barrier since (one time a block), or
-- it has synchronised with that lane of its own warp since (32 times, shared between lanes), or
-- it has acquired a release that covers the access.
+A thread's vector clock is kept in three parts, of which most kernels need only the first:
+- the time of its block's last barrier,
+- the time at which it last synchronised with each lane of its warp, and
+- `clock`, for all that it has acquired.
 
-A fence takes a Release: a snapshot of the three. A later atomic or volatile write publishes it, by
-appending it to a Log on that address. A read of the address hears how long the log is, and a fence
-turns what was heard into what is known. So knowledge is a small map from logs to lengths.
+A release fence keeps a snapshot of the three in `released`. A later strong write carries that as its
+message. A strong read puts the message in `observed`, and an acquire fence moves it into `clock`. Each of
+these has a clock for every scope that it reaches.
 """
 
-from bisect import bisect_left
-from collections.abc import Iterable
-from dataclasses import dataclass, field
-from typing import NamedTuple
-
-from ..ir.site import BLOCK, CLUSTER, DEVICE, Site
-from .regions import Region
-from .state import NEVER, NOTHING, Block, Thread
-
-
-@dataclass(slots=True, eq=False)
-class Log:
-    scope: int
-    author: Thread | None = None  # if only one thread has published here
-    implied: list["Knowledge"] = field(default_factory=list)  # what its publishers knew, up to each entry
-
-
-Knowledge = dict[Log, int]
-
-
-class Release(NamedTuple):
-    """Accesses of one block: all before a time, and those of some warps' lanes before theirs."""
-
-    before: int
-    lanes: dict[int, tuple[int, ...]]
-    known: Knowledge
+from ..ir.ops import Order, Scope
+from ..ir.site import Site
+from .clocks import BARRIER, EMPTY, NO_LANES, Clock, Path, at, branch, join, join_all, join_lanes
+from .state import Block, Location, Stamp, Thread
 
 
 def ordered(t: Thread, other: Thread, time: int) -> bool:
     """Whether what `other` did at `time` happens before what `t` does now."""
     if other.block is t.block and (
-        time < t.block.barrier_time
+        (time < t.block.barrier_time and time < other.left)
         or other is t
         or (other.warp is t.warp and time < t.lane_times[other.lane])
     ):
         return True
-    if not t.known:
-        return False
-    horizon = t.block.horizons.get(other.block)
-    if horizon is None:
-        horizon = t.block.horizons[other.block] = _horizon(t.block.known, other.block)
-    return time < horizon or covers(t.known, other, time)
-
-
-def _horizon(known: Knowledge, block: Block) -> int:
-    """A time before which every access of the block is covered. This settles most questions at once."""
-    logs = [(block.published[log], known[log]) for log in block.published.keys() & known.keys()]
-    latest = (entries[n - 1] for entries, length in logs if (n := bisect_left(entries, (length,))))
-    return max((release.before for _, _, release in latest), default=0)
+    return bool(t.clock) and covers(t.clock, other, time)
 
 
 def ordered_for_block(block: Block, other: Thread, time: int) -> bool:
     """Whether it happens before what any thread of the block does now."""
-    return (other.block is block and time < block.barrier_time) or covers(block.known, other, time)
+    if other.block is block and time < block.barrier_time and time < other.left:
+        return True
+    return covers(block.clock, other, time)
 
 
-def covers(known: Knowledge, other: Thread, time: int) -> bool:
-    published = other.block.published
-    for log in known if len(known) < len(published) else published:
-        if log in known and log in published:
-            entries = published[log]
-            for n in reversed(range(bisect_left(entries, (known[log],)))):
-                _, published_at, release = entries[n]
-                if published_at <= time:
-                    break
-                if time < release.before or time < release.lanes.get(other.warp.rank, NEVER)[other.lane]:
-                    return True
-    return False
+def covers(clock: Clock, other: Thread, time: int) -> bool:
+    leaf = branch(clock, other.block.path)
+    if time < leaf.get(BARRIER, 0) and time < other.left:
+        return True
+    return time < leaf.get(other.warp.rank, NO_LANES)[other.lane]
 
 
-def join(a: Knowledge, b: Knowledge) -> Knowledge:
-    if a is b or not a:
-        return b
-    news = {log: length for log, length in b.items() if length > a.get(log, 0)}
-    return a | news if news else a
+def is_one_fence_away(t: Thread, other: Thread, time: int) -> bool:
+    """Whether a fence of the widest scope would now order it."""
+    return any(covers(each, other, time) for each in (*t.observed.values(), *t.block_observed.values()))
 
 
-def join_all(maps: Iterable[Knowledge]) -> Knowledge:
-    result = NOTHING
-    for each in {id(each): each for each in maps}.values():
-        result = join(result, each)
-    return result
+def stamp(t: Thread) -> Stamp:
+    return Stamp(t.machine.time, t.clock, t.lane_times, t.block.barrier_time)
 
 
-def merge(releases: Iterable[Release]) -> Release:
-    """One release that covers all that several threads of a block cover."""
-    distinct = list({id(release): release for release in releases}.values())
-    if len(distinct) == 1:
-        return distinct[0]
-    by_warp: dict[int, list[tuple[int, ...]]] = {}
-    for release in distinct:
-        for warp, times in release.lanes.items():
-            by_warp.setdefault(warp, []).append(times)
-    lanes = {warp: tuple(map(max, zip(*times, strict=True))) for warp, times in by_warp.items()}
-    return Release(max(r.before for r in distinct), lanes, join_all(r.known for r in distinct))
-
-
-def snapshot(t: Thread) -> Release:
+def snapshot(t: Thread) -> Clock:
     """Everything that happens before the thread's present instruction."""
     times = (*t.lane_times[: t.lane], t.machine.time, *t.lane_times[t.lane + 1 :])
-    return Release(t.block.barrier_time, {t.warp.rank: times}, t.known)
+    return join(t.clock, at(t.block.path, {BARRIER: t.block.barrier_time, t.warp.rank: times}))
 
 
-def learn(t: Thread, heard: Knowledge) -> None:
-    for log, length in heard.items():
-        if length > t.known.get(log, 0):
-            t.known = join(t.known, log.implied[length - 1]) | {log: length}
-            t.block.has_news = True
+def pool(stamps: dict[Thread, Stamp]) -> Clock:
+    """Everything that happened before any of these arrivals."""
+    by_warp: dict[object, list[Thread]] = {}
+    for t, each in stamps.items():
+        if each.time:
+            by_warp.setdefault(t.warp, []).append(t)
+    clocks = [each.clock for each in stamps.values()]
+    for threads in by_warp.values():
+        times = list(_latest({stamps[t].lane_times for t in threads}))
+        for t in threads:
+            times[t.lane] = max(times[t.lane], stamps[t].time)
+        leaf = {BARRIER: max(stamps[t].barrier_time for t in threads), t.warp.rank: tuple(times)}
+        clocks.append(at(t.block.path, leaf))
+    return join_all(clocks)
+
+
+def acquire(threads: list[Thread], clock: Clock) -> None:
+    joined = {id(t.clock): t.clock for t in threads}
+    joined = {key: join(before, clock) for key, before in joined.items()}
+    for t, after in [(t, joined[id(t.clock)]) for t in threads]:
+        t.clock = after
+        t.block.has_news = t.block.has_met_since = True
 
 
 def fence(t: Thread, site: Site) -> None:
-    machine = t.machine
-    machine.time += 1
-    scope = ("block", "cluster", "device")[site.scope]
-    machine.record("fence", t, site, name=scope, scope=scope, order=site.order)
-    if not machine.checking:
-        return
-    if site.acquires:
-        learn(t, {log: length for log, length in t.heard.items() if log.scope <= site.scope})
-        t.heard = {log: length for log, length in t.heard.items() if log.scope > site.scope} or NOTHING
-    if site.releases:
-        t.fenced = t.fenced | dict.fromkeys(range(site.scope + 1), snapshot(t))
-    t.block.has_news = True
-    t.block.used_narrow_scope |= site.scope < DEVICE
+    """A barrier may stand between a fence.sc and the strong access that completes its pattern.
 
-
-def append(log: Log, block: Block, release: Release, time: int) -> None:
-    entries = block.published.setdefault(log, [])
-    if not entries or entries[-1][2] is not release:
-        entries.append((len(log.implied), time, release))
-        log.implied.append(join(log.implied[-1] if log.implied else NOTHING, release.known))
-
-
-def _audiences(t: Thread, site: Site) -> list[tuple[int, object]]:
-    """An address has a log for each block, one for each cluster and one for the device."""
-    groups = {BLOCK: t.block, CLUSTER: t.block.cluster, DEVICE: None}
-    return [(scope, groups[scope]) for scope in t.machine.scopes if scope <= site.scope]
-
-
-def hear(t: Thread, site: Site, region: Region, offset: int) -> None:
-    """An atomic or volatile read collects what was published at its address."""
-    t.block.listened = True
-    t.block.used_narrow_scope |= site.scope < DEVICE and region.space == "global"
-    if logs := region.logs.get(offset):
-        news = {logs[group]: len(logs[group].implied) for _, group in _audiences(t, site) if group in logs}
-        if site.acquires:
-            learn(t, news)
-        else:
-            t.heard = join(t.heard, news)
-            t.block.has_news = True
-
-
-def publish(t: Thread, site: Site, region: Region, offset: int) -> None:
-    """An atomic or volatile write. An update passes on what was published before it; a store does not."""
-    t.block.signalled_at = t.machine.time
-    t.block.used_narrow_scope |= site.scope < DEVICE and region.space == "global"
-    if site.action == "write" and any(log.author is not t for log in region.logs.get(offset, {}).values()):
-        del region.logs[offset]
-    own = snapshot(t) if site.releases else None
-    if own or t.fenced:
-        for scope, group in _audiences(t, site):
-            if release := own or t.fenced.get(scope):
-                log = region.logs.setdefault(offset, {}).setdefault(group, Log(scope, t))
-                log.author = t if log.author is t else None
-                append(log, t.block, release, t.machine.time)
-
-
-def share(threads: list[Thread]) -> None:
-    """Threads that synchronise pool what they know, have heard and have fenced.
-
-    The last two let one thread of a block take a ticket for all: __threadfence is sequentially
-    consistent, so a barrier may stand between the fence and the ticket, on either side.
+    The order of such fences cannot contradict what the accesses saw (8.10.2, 8.10.6). That lets one
+    thread take a ticket for a block in which every thread fences.
     """
-    known, heard = join_all(t.known for t in threads), join_all(t.heard for t in threads)
-    fences = list({id(t.fenced): t.fenced for t in threads if t.fenced}.values())
-    scopes = {scope for fenced in fences for scope in fenced}
-    fenced = {scope: merge(each[scope] for each in fences if scope in each) for scope in scopes}
-    for t in threads:
-        t.known, t.heard, t.fenced = known, heard, fenced
+    is_sc = site.order == Order.SC
+    if site.acquires:
+        seen = join(t.observed, t.block_observed) if is_sc else t.observed
+        t.clock = join_all([t.clock, *(clock for scope, clock in seen.items() if scope <= site.scope)])
+        t.observed = _wider(t.observed, site.scope)
+        t.block_observed = _wider(t.block_observed, site.scope) if is_sc else t.block_observed
+    if site.releases:
+        release = dict.fromkeys(_within(t, site.scope), snapshot(t))
+        t.released = t.released | release
+        t.block_released = t.block_released | release if is_sc else t.block_released
+    t.block.has_news = True
+
+
+def released_by(t: Thread, scope: Scope) -> Clock:
+    """What the fences before a relaxed signal let it pass on."""
+    return join(t.released.get(scope, EMPTY), t.block_released.get(scope, EMPTY))
+
+
+def message(t: Thread, site: Site, location: Location, view: Clock) -> Clock:
+    """What a strong write releases (8.8). Under a narrow scope it is filed by the group that may have it."""
+    own = snapshot(t) if site.releases else EMPTY
+    result = t.released_at.get(location, EMPTY) if t.released_at else EMPTY
+    if own or t.released or t.block_released:
+        releases = {scope: own or released_by(t, scope) for scope in _within(t, site.scope)}
+        filed: Clock = {s: at(_group(t, s), join(each, view)) for s, each in releases.items() if each}
+        result = join(result, filed)
+        t.block.has_met_since = True
+    if own:
+        t.released_at = t.released_at or {}
+        t.released_at[location] = result
+    return result
+
+
+def observe(t: Thread, site: Site, location: Location, message: Clock) -> None:
+    """A strong read has seen a write with this message."""
+    news: Clock = {
+        scope: branch(message.get(scope, EMPTY), _group(t, scope)) for scope in _within(t, site.scope)
+    }
+    earlier = t.observed_at.get(location, EMPTY) if t.observed_at else EMPTY
+    if site.acquires:
+        before = (clock for scope, clock in earlier.items() if scope <= site.scope)
+        t.clock = join_all([t.clock, *news.values(), *before])
+    else:
+        t.observed = join(t.observed, news)
+        t.observed_at = t.observed_at or {}
+        t.observed_at[location] = join(earlier, news)
+    t.block.has_news = True
 
 
 def sync_block(block: Block, threads: list[Thread]) -> None:
-    block.barrier_time = threads[0].machine.time
-    if block.has_news:
-        share(threads)
-        block.known, block.horizons, block.has_news = threads[0].known, {}, False
+    """All the threads that have not exited meet."""
+    machine = threads[0].machine
+    block.barrier_time, block.has_met_since = machine.time, True
+    leaf: Clock = {}
+    if len(threads) < machine.launch.threads:  # a lane may have handed its work on before it exited
+        for warp in (warp for warp in block.warps if warp.live not in (0, warp.present)):
+            leaf[warp.rank] = _latest({t.lane_times for t in warp.threads if warp.live >> t.lane & 1})
+    if block.has_news or leaf:
+        _share(threads, at(block.path, leaf) if leaf else EMPTY)
+        block.clock, block.has_news = threads[0].clock, False
+
+
+def sync_warps(stamps: dict[Thread, Stamp], waiting: list[Thread]) -> None:
+    """Some warps of a block meet, and only some of them wait."""
+    acquire(waiting, pool(stamps))
+    _share_patterns(list(stamps), waiting)
 
 
 def sync_lanes(threads: list[Thread]) -> None:
     first = threads[0]
     now = first.machine.time
-    if len(threads) == first.warp.live.bit_count():
-        times = [now] * 32
+    if len(threads) == first.warp.present.bit_count():
+        shared: tuple[int, ...] = (now,) * 32
     else:
-        times = list(map(max, zip(*{t.lane_times for t in threads}, strict=True)))
+        times = list(_latest({t.lane_times for t in threads}))
         for t in threads:
             times[t.lane] = now
-    shared = tuple(times)
+        shared = tuple(times)
     for t in threads:
         t.lane_times = shared
+    first.block.has_met_since = True
     if first.block.has_news:
-        share(threads)
+        _share(threads, EMPTY)
+
+
+def _share(threads: list[Thread], more: Clock) -> None:
+    clock = join_all([more, *(t.clock for t in threads)])
+    for t in threads:
+        t.clock = clock
+    _share_patterns(threads, threads)
+
+
+def _share_patterns(givers: list[Thread], takers: list[Thread]) -> None:
+    """Pool the halves of release and acquire patterns that a fence.sc can complete: see `fence`."""
+    released = join_all(t.block_released for t in givers)
+    observed = join_all(each for t in givers for each in (t.observed, t.block_observed))
+    for t in takers:
+        t.block_released, t.block_observed = released, observed
+
+
+def _latest(lane_times: set[tuple[int, ...]]) -> tuple[int, ...]:
+    result = lane_times.pop()
+    for each in lane_times:
+        result = join_lanes(result, each)
+    return result
+
+
+def _within(t: Thread, widest: Scope) -> list[Scope]:
+    return [scope for scope in t.machine.scopes if scope <= widest]
+
+
+def _wider(by_scope: Clock, narrow: Scope) -> Clock:
+    return {scope: clock for scope, clock in by_scope.items() if scope > narrow} or EMPTY
+
+
+def _group(t: Thread, scope: Scope) -> Path:
+    if scope == Scope.DEVICE:
+        return ()
+    return t.block.path if scope == Scope.BLOCK else t.block.cluster.blocks[0].path

@@ -3,12 +3,12 @@
 import re
 import struct
 
-from ...diagnostics import explain
-from ...diagnostics.report import Stop
 from ..ir.site import Site
-from .memory import find
+from .faults import BadAddress, FailedAssertion, Trap
+from .memory import find, store
 from .state import Thread
 
+_ROOM = 4096  # bytes of a string that are read however little may be printed
 _CONVERSION = re.compile(r"%([-+ #0]*)(\d+|\*)?(\.\d*|\.\*)?(hh?|ll?|z|j|t)?([diouxXeEfFgGcsp%])")
 
 
@@ -16,8 +16,10 @@ def _bytes_at(t: Thread, site: Site, address: int, size: int | None = None) -> b
     region = find(t, site, address)
     offset = (address & region.mask) - region.start
     if not 0 <= offset <= len(region.data) - (size or 1):
-        raise Stop(explain.bad_address(t, site, region, address))
-    return bytes(region.data[offset : offset + size] if size else region.data[offset:].partition(b"\0")[0])
+        raise BadAddress(t, site, region, address)
+    if size:
+        return bytes(region.data[offset : offset + size])
+    return bytes(region.data[offset : offset + t.machine.max_output + _ROOM]).partition(b"\0")[0]
 
 
 def _pointer(t: Thread, site: Site, parameter: int) -> int:
@@ -54,25 +56,27 @@ def vprintf(t: Thread, site: Site, format_parameter: int, values_parameter: int,
     text = _CONVERSION.sub(convert, _string(t, site, _pointer(t, site, format_parameter)))
     if t.machine.output.tell() <= t.machine.max_output:
         t.machine.output.write(text)
-    frame = find(t, site, result)
-    offset = (result & frame.mask) - frame.start
-    struct.pack_into("i", frame.data, offset, count)
-    if frame.written:
-        frame.written[offset : offset + 4] = b"\1" * 4
+    store(t, site, find(t, site, result), result, count)
 
 
 def assert_fail(t: Thread, site: Site, condition: int, *where: int) -> None:
-    raise Stop(explain.failed_assertion(t, site, _string(t, site, _pointer(t, site, condition))))
+    raise FailedAssertion(t, site, _string(t, site, _pointer(t, site, condition)))
 
 
 def trap(t: Thread, site: Site) -> None:
-    raise Stop(explain.trap(t, site))
+    raise Trap(t, site)
 
 
 def sleep(t: Thread, site: Site) -> None:
     t.pc = site.pc
     t.machine.time += 1
-    t.machine.record("sleep", t, site)
+    for listener in t.machine.on.slept:
+        listener(t, site)
+
+
+def endless(t: Thread, site: Site) -> None:
+    """The thread has gone once round a loop with no way out."""
+    t.machine.endless = t.machine.endless or (t, site)
 
 
 def tick(t: Thread) -> int:

@@ -1,88 +1,120 @@
 """Start blocks as room allows, give their threads turns, and notice when nothing more can happen."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Iterator
 from random import Random
 
-from ...diagnostics import deadlock, explain
-from ...diagnostics.report import Stop
-from ..ir.site import ASIDE, BLOCKED, DONE, Site
-from . import barriers, warps
+from ...launch import Launch
+from ..ir.site import Site
+from . import barriers, progress, warps
+from .faults import EndlessLoop, StackOverflow, Stuck
 from .grid import Grid
+from .parking import Parking
 from .schedules import Schedule
 from .state import Block, Machine, Thread
+
+# What a thread's generator yields in place of a site's number.
+BLOCKED = -1  # it waits at a barrier or a warp primitive, and will be woken
+ASIDE = -2  # it is polling or asleep, so others should go first
+DONE = -3
 
 _FIRST_THREADS = 2048  # started at once; more join only if these turn out to wait for them
 _WAKE_EVERY = 16  # rounds that a polling or sleeping lane gives way to the rest of its warp
 _IDLE_ROUND = 96  # steps of the budget for a round of polling in vain, which is slow however few poll
 _PATIENCE = 64  # rounds of polling with no thread finishing before more blocks are started
-_WEIGH_EVERY = 100_000  # steps between looks at how much memory the run has taken
+_GRACE = 4096  # steps after a loop proves endless, in which other threads may show the cause
 
 
 class Scheduler:
-    def __init__(self, machine: Machine, grid: Grid, schedule: Schedule, seed: int, max_steps: int) -> None:
-        self.machine, self.grid, self.schedule, self.max_steps = machine, grid, schedule, max_steps
+    def __init__(
+        self, machine: Machine, grid: Grid, sites: list[Site], schedule: Schedule, seed: int
+    ) -> None:
+        self.machine, self.grid, self.sites, self.schedule = machine, grid, sites, schedule
         self.random = Random(seed)
-        self.blocks: list[Block] = []
-        self.wanted = max(2, _FIRST_THREADS // machine.launch.threads)
+        self.blocks: list[Block] = []  # those that are awake
+        self.parking = Parking(machine)
+        self.wanted = self.first_blocks(machine.launch)
         self.rounds = self.steps = self.exits = 0
         self.last_exit_step = self.last_exit_round = 0
-        self.next_weighing = _WEIGH_EVERY
+        self.endless_since = 0
         self.polling = False
         self.latest: Thread | None = None
+        # Called once `steps` passes `alarm`. It returns the next alarm, or raises to end the run.
+        self.watchdog: Callable[[], int]
+        self.alarm = 0
 
-    @property
-    def sites(self) -> list[Site]:
-        return self.grid.code.sites
+    @staticmethod
+    def first_blocks(launch: Launch) -> int:
+        return max(2, _FIRST_THREADS // launch.threads)
 
-    def run(self) -> None:
+    def run(self, watchdog: Callable[[], int]) -> Iterator[None]:
+        """Yields after each round."""
+        self.watchdog = watchdog
         quiet, next_proof = 0, 4  # rounds in which nothing changed
         states: set[Hashable] = set()
         while self._start_blocks():
-            progress, steps = self._progress(), self.steps
+            before, steps = self._progress(), self.steps
             self._round()
-            if self._progress() != progress:
+            yield
+            if self._progress() != before:
                 quiet, next_proof, states = 0, 4, set()
+            elif self.steps == steps and not self.parking.asleep:
+                raise self.stuck(proven=False)
             elif self.steps == steps:
-                raise Stop(deadlock.describe(self.blocks, (), self.sites))
-            else:
+                self.blocks += [] if self.machine.stirred else self.parking.wake_all()
+            elif not self.machine.stirred:
                 quiet += 1
-                self.steps += _IDLE_ROUND * self.polling
+                self.steps += _IDLE_ROUND if self.polling else 0
             waiting = self.polling and (quiet >= 2 or self.rounds - self.last_exit_round > _PATIENCE)
             if waiting and self._make_room():
                 quiet = 0
             elif quiet >= next_proof and self.latest:
                 # The proof is costly, so it waits until one thread is seen to repeat itself.
-                state = self.latest, deadlock.state_of(self.latest)
+                state = self.latest, progress.state_of(self.latest)
                 if state in states:
-                    if deadlock.proven(self._step_everyone) and not self._make_room():
-                        raise Stop(deadlock.describe(self.blocks, self.grid.unstarted(), self.sites))
+                    self.blocks += self.parking.wake_all()
+                    if progress.is_livelock(self._step_everyone) and not self._make_room():
+                        raise self.stuck(proven=True)
                     next_proof = 4 * quiet
                 states.add(state)
 
-    def _progress(self) -> tuple[int, int]:
-        return self.machine.changes, self.exits
+    def stuck(self, proven: bool, budget: int = 0) -> Stuck | EndlessLoop:
+        if self.machine.endless:
+            return EndlessLoop(*self.machine.endless)
+        blocks = [block for block in (*self.blocks, *self.parking.asleep) if block.live]
+        return Stuck(
+            list(dict.fromkeys(blocks)), self.sites, list(self.grid.unstarted()) if proven else [], budget
+        )
+
+    def _progress(self) -> tuple[int, int, int]:
+        return self.machine.changes, self.machine.delays, self.exits
 
     def _start_blocks(self) -> bool:
-        self.blocks = [block for block in self.blocks if block.live]
-        while len(self.blocks) < self.wanted and self.grid.can_start():
+        parking = self.parking
+        self.blocks = [block for block in self.blocks if block.live] + parking.wake_some()
+        while len(self.blocks) + len(parking.asleep) < self.wanted and self.grid.can_start():
             self.blocks += self.grid.start_cluster()
+        self.blocks = self.blocks or parking.wake_all()
         return bool(self.blocks)
 
     def _make_room(self) -> bool:
         if self.grid.can_start():
-            self.wanted, self.last_exit_round = 2 * len(self.blocks), self.rounds
+            self.wanted, self.last_exit_round = 2 * (len(self.blocks) + len(self.parking.asleep)), self.rounds
         return self.grid.can_start()
 
     def _round(self) -> None:
         self.rounds += 1
         self.polling = False
+        awake = []
         for block in self.blocks:
-            block.started = True
+            block.started, before = True, self._progress()
             for warp in block.warps:
                 if warp.aside and (not warp.ready or self.rounds % _WAKE_EVERY == 0):
                     warp.ready += warp.aside
                     warp.aside = []
             self._turn(block)
+            if not self.parking.takes(block, self._progress() != before, len(self.blocks)):
+                awake.append(block)
+        self.blocks = awake
 
     def _turn(self, block: Block) -> None:
         schedule, random = self.schedule, self.random
@@ -97,11 +129,12 @@ class Scheduler:
                     self._advance(schedule.pick(warp, random), burst)
                     if warp.converging:
                         warps.converge(warp, splitter)
-            if self.steps - self.last_exit_step > self.max_steps:
-                raise Stop(deadlock.describe(self.blocks, (), self.sites, self.max_steps))
-            if self.steps > self.next_weighing:
-                self.next_weighing = self.steps + _WEIGH_EVERY
-                self.machine.budget.require_room()
+            if self.machine.endless:
+                self.endless_since = self.endless_since or self.steps
+                if self.steps > self.endless_since + _GRACE:
+                    raise EndlessLoop(*self.machine.endless)
+            if self.steps > self.alarm:
+                self.alarm = self.watchdog()
             if not steps < self.steps < limit:
                 return
 
@@ -129,33 +162,33 @@ class Scheduler:
                     steps += 1
                     self._exit(t)
         except RecursionError:
-            raise Stop(explain.stack_overflow(t, self.sites[t.pc])) from None
+            raise StackOverflow(t, self.sites[t.pc]) from None
         self.steps += steps
         self.latest = t
 
     def _exit(self, t: Thread) -> None:
         block, warp = t.block, t.warp
         del t.steps
-        t.stack = ()
+        t.stack, t.left = (), block.barrier_time
         block.live -= 1
         warp.live &= ~(1 << t.lane)
         self.exits += 1
         self.last_exit_step, self.last_exit_round = self.steps, self.rounds
-        if self.machine.events is not None:
-            self.machine.time += 1
-            self.machine.record("exit", t)
+        self.machine.time += 1
+        for listener in self.machine.on.exited:
+            listener(t)
         if warp.waiting:
             warps.on_exit(warp)
-        if block.waiting or block.meetings or block.cluster.meeting.arrived:
+        if block.barriers or block.cluster.barrier.arrived:
             barriers.on_exit(t)
         if not block.live:
             self.grid.retire(block, t)
 
     def _step_everyone(self) -> list[Thread] | None:
-        progress, threads = self._progress(), []
+        before, threads = self._progress(), []
         for warp in (warp for block in self.blocks for warp in block.warps if warp.ready or warp.aside):
             lanes, warp.ready, warp.aside = warp.ready + warp.aside, [], []
             self._advance(lanes, 1)
             warps.converge(warp, None)
             threads += lanes
-        return threads if self._progress() == progress else None
+        return threads if self._progress() == before else None

@@ -1,11 +1,11 @@
 """The orders in which threads can take turns. Each is one that a GPU is allowed to choose."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from random import Random
 
-from .state import Thread, Warp
+from .state import Lag, Thread, Warp
 
 _LONG = 256
 _lane = attrgetter("lane")
@@ -19,7 +19,7 @@ class Schedule:
     sweeps: tuple[int, ...]  # times that a block's warps go round before the next block's turn
     backwards: bool = False  # last block and last warp first
     splits_warps: bool = False  # lanes that reach an activemask together may still be parted
-    stale_reads: bool = False  # a read that races with another block's write gets the older value
+    lag: Lag = Lag()
 
 
 def _furthest_behind(warp: Warp, random: Random) -> list[Thread]:
@@ -52,10 +52,23 @@ SCHEDULES = (
     Schedule("lockstep", _furthest_behind, bursts=(1,), sweeps=(4,)),
     Schedule("forward", _all, bursts=(_LONG,), sweeps=(_LONG,)),
     Schedule("backward", _all_backwards, bursts=(_LONG,), sweeps=(_LONG,), backwards=True, splits_warps=True),
-    Schedule("random", _some, bursts=(1, 1, 2, 5, 16), sweeps=(1, 1, 3, 8, 40), stale_reads=True),
+    Schedule("random", _some, bursts=(1, 1, 2, 5, 16), sweeps=(1, 1, 3, 8, 40), lag=Lag(stale=1)),
 )
+
+
+# Negative seeds weaken memory further: -4 to -1, then -8 to -5, and all below at random.
+_LAGS = (
+    Lag(stale=1, late=1),  # as far behind as can be: store buffering, and locks that do not lock
+    Lag(stale=1, late=1, first_is_fresh=True, patience=(8,)),  # the signal arrives, and the data does not
+    Lag(stale=0.5, late=0.5, patience=(0, 0, 2, 8)),
+)
+WEAK_SEEDS = (-3, -2, -7, -6)  # the first two lags, forward and backward
+FIRST_RANDOM_LAG = -9
 
 
 def for_seed(seed: int) -> Schedule:
     """A seed picks the schedule too, so that it alone is enough to replay a run."""
-    return SCHEDULES[seed % len(SCHEDULES)]
+    group, order = divmod(seed, len(SCHEDULES))
+    return (
+        SCHEDULES[order] if seed >= 0 else replace(SCHEDULES[order], lag=_LAGS[min(-group, len(_LAGS)) - 1])
+    )

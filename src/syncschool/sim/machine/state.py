@@ -1,76 +1,235 @@
-"""The simulated GPU while a kernel runs: its threads, warps, blocks and clusters."""
+"""The simulated GPU while a kernel runs: its memory, threads, warps, blocks and clusters."""
 
 from __future__ import annotations
 
+import sys
 from collections import defaultdict
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from dataclasses import dataclass, field
 from io import StringIO
-from typing import TYPE_CHECKING, Any
+from random import Random
+from typing import Any, NamedTuple
 
-from ...diagnostics.report import Findings
-from ...errors import LimitError
+import numpy as np
+
 from ...launch import Dim3, Launch
 from ...program import Program
-from ..events import Event
+from ..ir.addresses import window_bits
+from ..ir.ops import Scope, Space
 from ..ir.site import Site
-from ..limits import MemoryBudget
+from .clocks import EMPTY, NO_LANES, Clock, Path
 
-if TYPE_CHECKING:
-    from .order import Knowledge, Log, Release
-    from .regions import Region, RegionMap
+NEVER = sys.maxsize
+Values = tuple[int, ...]  # the elements of one access, as unsigned integers
 
-NEVER: tuple[int, ...] = (0,) * 32
-NOTHING: dict = {}  # knowledge is replaced, never changed, so one empty map serves every thread
+
+class View(NamedTuple):
+    """One array among the arguments. Several may overlap in one region."""
+
+    start: int
+    name: str
+    parameter: int
+    array: Any
+
+
+@dataclass(slots=True, eq=False)
+class Region:
+    """One variable, array or stack frame."""
+
+    name: str
+    space: Space
+    data: bytearray | memoryview
+    owner: int = 0  # the block, for shared memory
+    views: tuple[View, ...] = ()
+    writable: bool = True
+    is_input: bool = False  # no instruction of the kernel can write it
+    is_internal: bool = False  # it belongs to the runtime or to a library, and not to the author
+    is_unset: bool = False  # a __constant__ variable that holds only zeros
+    weak: bool = False  # a read of it may be stale in this run, and a write late
+    on_read: tuple[OnRead, ...] = ()
+    on_write: tuple[OnWrite, ...] = ()  # stores and updates
+    before_write: Callable[[Region, int], None] | None = None
+    shadows: dict[object, Any] = field(default_factory=dict)  # what each observer knows of it
+    locations: dict[int, Location] = field(default_factory=dict)  # by offset; they never overlap
+    location_sizes: frozenset[int] = frozenset()
+    watches: dict[int, Watch] = field(default_factory=dict)  # by offset
+    size: int = field(init=False)
+    mask: int = field(init=False)
+    start: int = field(init=False)  # of the data, within the window
+
+    def __post_init__(self) -> None:
+        bits = window_bits(self.space)
+        self.size, self.mask, self.start = len(self.data), (1 << bits) - 1, 1 << (bits - 2)
+
+    @property
+    def dtype(self) -> np.dtype | None:
+        """Of an argument that holds plain numbers."""
+        dtype = self.views[0].array.dtype if self.views else None
+        return dtype if dtype is not None and dtype.kind in "biuf" else None
+
+    def view_at(self, offset: int) -> View | None:
+        return max((view for view in self.views if view.start <= offset), key=lambda v: v[:2], default=None)
+
+    def element(self, offset: int, size: int) -> tuple[str, int]:
+        """The name and index by which the kernel knows the bytes at an offset."""
+        view, dtype = self.view_at(offset), self.dtype
+        start, name = view[:2] if view else (0, self.name)
+        return name, (offset - start) // (size if dtype is None else dtype.itemsize)
+
+    def discard(self) -> None:
+        """Break the cycles that would keep a run's history alive."""
+        self.on_read = self.on_write = ()
+        self.shadows, self.locations, self.watches = {}, {}, {}
+
+
+NOWHERE = Region("", Space.GENERIC, bytearray())
+
+
+class RegionMap(dict[int, Region]):
+    __slots__ = ()
+
+    def __missing__(self, window: int) -> Region:
+        return NOWHERE
+
+
+@dataclass(slots=True, eq=False)
+class Write:
+    """A store or an update that later reads may be able to choose, or to synchronise with."""
+
+    thread: Thread
+    time: int  # when it was issued
+    site: Site
+    operands: Values
+    message: Clock  # what an acquire of it learns, by scope
+    old: bytes = b""
+    new: bytes = b""
+    landed: int = NEVER  # its place in coherence order
+    source: int = 0  # the time of the strong write that it replaced,
+    follows: int = 0  # and when that one landed
+    readers: dict[Thread, int] = field(default_factory=dict)  # when each first saw it
+    ordinal: int = 0  # among its thread's late writes
+    is_acquired: bool = False  # an update in flight, whose thread has since passed a block's fence
+
+
+@dataclass(slots=True, eq=False)
+class Location:
+    """The recent past and the near future of a few bytes."""
+
+    region: Region
+    offset: int
+    size: int
+    initial: bytes  # what it held before the first of these writes
+    writes: list[Write] = field(default_factory=list)  # oldest first
+    in_flight: list[Write] = field(default_factory=list)
+    behind: set[tuple[Thread, Site]] = field(default_factory=set)  # reads whose last try missed a write
+    phase_message: Clock = field(default_factory=dict)  # of an mbarrier's last complete phase
+
+
+@dataclass(slots=True, eq=False)
+class Watch:
+    """The blocks that sleep until an address is written, in the order in which they began to wait."""
+
+    queue: list[tuple[int, int, Block]] = field(default_factory=list)
+    woken: tuple[int, int] = (0, 0)  # the last place in the queue that has seen the latest write
+
+
+class Touch(NamedTuple):
+    """One access, by where and when."""
+
+    site: Site
+    region: Region
+    offset: int
+    time: int
+
+
+OnRead = Callable[["Thread", Site, Region, int, Values, Write | None], None]
+OnWrite = Callable[["Thread", Site, Region, int, Values, Values, Write | None], None]
+
+
+@dataclass(slots=True)
+class Listeners:
+    """Whom to tell of each event. Accesses are announced by their region."""
+
+    allocated: list[Callable[[Region], None]] = field(default_factory=list)
+    # A block, given by its first thread or its last
+    started: list[Callable[[Thread], None]] = field(default_factory=list)
+    finished: list[Callable[[Thread], None]] = field(default_factory=list)
+    exited: list[Callable[[Thread], None]] = field(default_factory=list)
+    # At the barrier or warp primitive t.site, with a barrier's number and thread count
+    arrived: list[Callable[[Thread, int, int], None]] = field(default_factory=list)
+    signed_in: list[Callable[[Thread], None]] = field(default_factory=list)  # at its cluster's barrier
+    left_barrier: list[Callable[[list[Thread]], None]] = field(default_factory=list)
+    left_primitive: list[Callable[[list[Thread]], None]] = field(default_factory=list)
+    # A strong access, with the write that a read saw or the one that a store or an update issued
+    strong: list[Callable[[Thread, Site, Region, int, Write | None], None]] = field(default_factory=list)
+    fenced: list[Callable[[Thread, Site], None]] = field(default_factory=list)
+    slept: list[Callable[[Thread, Site], None]] = field(default_factory=list)
+    # A read is about to return these bytes and miss that write; or, given None, has now caught up
+    missed: list[Callable[[Thread, Site, Location, bytes, Write | None], None]] = field(default_factory=list)
+    kept: list[Callable[[Thread, Site], None]] = field(default_factory=list)  # the value of a hoisted load
+    awaited: list[Callable[[Thread, Touch], None]] = field(default_factory=list)  # one end of a copy
+
+
+@dataclass(frozen=True)
+class Lag:
+    """How far memory falls behind, within what the memory model allows."""
+
+    stale: float = 0  # the chance that a read with a choice takes an older value; at 1, the oldest
+    late: float = 0  # the chance that a strong write which returns nothing stays in flight
+    first_is_fresh: bool = False  # a thread's first read with a choice takes the newest value
+    patience: tuple[int, ...] = (0,)  # rounds that a thread waits for such a choice; one of these is drawn
 
 
 @dataclass(slots=True, eq=False)
 class Machine:
     program: Program
     launch: Launch
-    heap: RegionMap
-    findings: Findings
-    scopes: tuple[int, ...]  # those that the kernel uses
-    checking: bool  # look for races and undefined values
-    tracking: bool  # follow each undefined value to where it is used
-    stale_reads: bool
-    budget: MemoryBudget
-    events: list[Event] | None
-    max_events: int
+    scopes: tuple[Scope, ...]  # those that the kernel uses
+    keeps_order: bool  # of happens-before, which only checks and weak memory need
+    lag: Lag
+    random: Random
     max_output: int
+    heap: RegionMap = field(default_factory=RegionMap)
+    on: Listeners = field(default_factory=Listeners)
     time: int = 1  # ticks at every access and synchronisation
     changes: int = 0  # writes that altered memory
+    landings: int = 0  # writes that have taken their place in coherence order
+    delays: int = 0  # reads that were put off or fell behind, and so will see more next time
     output: StringIO = field(default_factory=StringIO)  # of printf
-    races: list[tuple[int, int]] = field(default_factory=list)  # kept only for a trace
+    fence_order: Clock = field(default_factory=dict)  # what precedes the latest fence.sc of device scope
+    stirred: dict[Watch, None] = field(default_factory=dict)  # written since their blocks last looked
+    endless: tuple[Thread, Site] | None = None  # the first thread to go round a loop with no way out
 
-    def record(self, kind: str, t: Thread, site: Site | None = None, **details: Any) -> None:
-        """Add an event to the trace, at the present time."""
-        if self.events is not None:
-            if len(self.events) >= self.max_events:
-                raise LimitError(
-                    f"A trace holds at most {self.max_events:,} events. "
-                    "Look for an endless loop, trace a smaller launch, or raise SYNCSCHOOL_MAX_EVENTS."
-                )
-            lines = site.lines if site else ()
-            self.events.append(Event(self.time, kind, t.block.rank, t.rank, lines, **details))
+    def allocate(self, region: Region) -> Region:
+        for listener in self.on.allocated:
+            listener(region)
+        return region
+
+
+class Stamp(NamedTuple):
+    """What was ordered before a thread when it arrived at a barrier without waiting."""
+
+    time: int
+    clock: Clock
+    lane_times: tuple[int, ...]
+    barrier_time: int
 
 
 @dataclass(slots=True, eq=False)
-class Meeting:
-    """A barrier that threads can arrive at without waiting, or that only some of a block attend."""
-
-    arrived: dict[Thread, Release | None] = field(default_factory=dict)
+class Barrier:
     waiting: list[Thread] = field(default_factory=list)
-    logs: dict[object, Log] = field(default_factory=dict)  # one for each set of participants
-    passed: dict[Thread, Knowledge] = field(default_factory=dict)  # released before they came to wait
-    count: int = 0  # the threads that a named barrier expects
+    arrived: dict[Thread, Stamp] = field(default_factory=dict)  # those that went on
+    count: int = 0  # the threads that it expects, if any arrival has said
+    lanes: dict[Warp, int] = field(default_factory=dict)  # those that have come, once there is a count
 
 
 @dataclass(slots=True, eq=False)
 class Cluster:
     index: Dim3
     blocks: list[Block] = field(default_factory=list)
-    meeting: Meeting = field(default_factory=Meeting)
+    barrier: Barrier = field(default_factory=Barrier)
+    passed: dict[Thread, Clock] = field(default_factory=dict)  # released before they came to wait
+    fence_order: Clock = field(default_factory=dict)
 
 
 @dataclass(slots=True, eq=False)
@@ -82,23 +241,25 @@ class Block:
     slot: tuple[int, int]  # which place on which SM
     shared: RegionMap
     live: int  # threads that have not exited
+    path: Path  # to its leaf in a clock
     warps: list[Warp] = field(default_factory=list)
     started: bool = False
-    waiting: dict[int, list[Thread]] = field(default_factory=lambda: defaultdict(list))  # by barrier number
-    meetings: dict[int, Meeting] = field(default_factory=dict)
+    barriers: dict[int, Barrier] = field(default_factory=lambda: defaultdict(Barrier))  # in use, by number
 
-    # Ordering: see order.py
+    # See order.py
     barrier_time: int = 0
-    known: Knowledge = field(default_factory=dict)
-    horizons: dict[Block, int] = field(default_factory=dict)  # a cache, for what `known` covers
-    has_news: bool = False  # a thread has fenced or heard something since the last barrier
-    published: dict[Log, list[tuple[int, int, Release]]] = field(default_factory=dict)
+    clock: Clock = field(default_factory=dict)  # what all its threads had acquired then
+    has_news: bool = False  # a thread has fenced, observed or acquired something since
 
-    # Only for explaining faults
-    first_missed: tuple[int, ...] = ()  # the lines of the first barrier that some threads exited before
-    signalled_at: int = 0
-    listened: bool = False
-    used_narrow_scope: bool = False
+    # See fence_order.py
+    fence_order: Clock = field(default_factory=dict)
+    unplaced: list[Thread] = field(default_factory=list)
+    has_met_since: bool = False
+    view: Clock = field(default_factory=dict)
+
+    # See parking.py
+    idle_turns: int = 0
+    busy_until: int = 0
 
 
 @dataclass(slots=True, eq=False)
@@ -111,22 +272,22 @@ class Warp:
     aside: list[Thread] = field(default_factory=list)
     waiting: dict[tuple[str, int], list[Thread]] = field(default_factory=dict)  # by primitive and mask
     converging: list[Thread] = field(default_factory=list)  # at an activemask
-    # A lane, its call, another lane that skipped that call, and the call that it answered from
-    mispaired: tuple[Thread, Site, Thread, Site] | None = None
     parted_at: Site | None = None  # the last activemask that saw only some of the live lanes
 
 
 class Thread:
     __slots__ = (
         "machine", "block", "warp", "rank", "lane", "index", "steps", "pc", "site", "offer", "result",
-        "undefined", "stack", "lane_times", "known", "heard", "fenced", "polled", "turns", "copies",
+        "undefined", "stack", "polled", "turns", "copies", "left", "lane_times", "clock", "released",
+        "observed", "block_released", "block_observed", "released_at", "observed_at", "in_flight", "patience",
+        "has_chosen", "late_writes",
     )  # fmt: skip
 
     steps: Generator[int, None, None]
     site: Site  # the barrier or primitive that it last came to,
     offer: Any  # what it brought there,
     result: Any  # and what it takes away
-    undefined: Any  # why that result, or each value just loaded, is undefined
+    undefined: Any  # passes between the generated code and observers/undefined.py
 
     def __init__(self, machine: Machine, block: Block, warp: Warp, rank: int, index: Dim3) -> None:
         self.machine = machine
@@ -137,14 +298,22 @@ class Thread:
         self.index = index
         self.pc = 0
         self.stack: tuple[Region, ...] = ()
-        self.polled: tuple[Site, Region, int] | None = None
+        self.polled: tuple[Site, Region, int] | None = None  # its last strong read
         self.turns: tuple[Site, ...] = ()  # branches taken that skip a barrier or a warp primitive
-        self.copies: tuple = ()  # see copies.py
-        # Ordering: see order.py
-        self.lane_times = NEVER
-        self.known: Knowledge = NOTHING
-        self.heard: Knowledge = NOTHING
-        self.fenced: dict[int, Release] = NOTHING
+        self.copies: tuple[Touch | None, ...] = ()  # ends of copies in flight, and None after each group
+
+        # See order.py
+        self.left = NEVER  # once it has exited, the time of its last block barrier
+        self.lane_times = NO_LANES
+        self.clock = self.released = self.observed = self.block_released = self.block_observed = EMPTY
+        self.released_at: dict[Location, Clock] | None = None
+        self.observed_at: dict[Location, Clock] | None = None
+
+        # See coherence.py
+        self.in_flight: tuple[tuple[Location, Write], ...] = ()
+        self.patience: int | None = None
+        self.has_chosen = False
+        self.late_writes = 0
 
 
 def lanes_of(mask: int) -> list[int]:

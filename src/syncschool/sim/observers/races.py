@@ -1,217 +1,258 @@
-"""Find pairs of accesses to the same bytes, one of them a write, that nothing orders.
+"""Find pairs of accesses to the same bytes that conflict, and that happens-before does not order."""
 
-Two atomics never race if their scopes cover both threads. PTX would say the same of volatile
-accesses. This course does so only where the volatile word is a flag: see `_is_signal`.
-"""
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from functools import lru_cache
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-
-from ...diagnostics import explain_races
-from ..ir.site import BLOCK, CLUSTER
-from ..machine.order import covers, ordered, ordered_for_block
-from ..machine.regions import Region
-from ..machine.state import Block, Thread
-
-# The thread, the time and the site. A write adds its offset and the bytes that it replaced.
-Access = tuple
+from ..ir.ops import Scope, Space
+from ..ir.purposes import Purpose
+from ..ir.site import Action, Site
+from ..machine.order import is_one_fence_away, ordered
+from ..machine.state import Block, Machine, Region, Thread, Touch, Values, Write
+from .conflicts import Conflict, conflict
+from .evidence import Access, Evidence, Sink
+from .shadow import Accessors, Entry, Shadow, Special
+from .signals import Signals
 
 
-class Crowd(dict[Thread, Access]):
-    """The latest access to one cell by each of several threads."""
+@dataclass
+class Race(Evidence):
+    first: Access
+    second: Access
+    region: Region
+    cell: int
+    conflict: Conflict
+    in_flight: bool  # the first is a copy that has not been awaited
+    lacks_acquire: bool  # a fence in the second thread would have ordered them
+    lacks_answer: bool  # a writer that signals has replaced its last value without waiting for the reader
+    signals: Signals
 
-    __slots__ = ("behind",)
+    @property
+    def bypasses_cache(self) -> bool:
+        """A volatile access or an atomic read goes to memory, so today's GPUs do without that fence."""
+        site = self.second.site
+        return self.lacks_acquire and (site.volatile or (site.atomic and site.action == Action.READ))
 
-    def __init__(self, accesses: Iterable[Access] = ()) -> None:
-        super().__init__((access[0], access) for access in accesses)
-        self.behind: tuple[Block, ...] = ()  # blocks known to be ordered after all of these
+    @property
+    def is_mild(self) -> bool:
+        return self.conflict == Conflict.WARNING or self.bypasses_cache
 
-    def add(self, access: Access) -> None:
-        self[access[0]] = access
-        self.behind = ()
+    @property
+    def key(self) -> Hashable:
+        return (
+            Race,
+            self.region.name,
+            self.is_mild,
+            frozenset((self.first.site.lines, self.second.site.lines)),
+        )
 
-    def unordered(self, t: Thread) -> Iterator[Access]:
-        if t.block in self.behind:
-            return
-        settled = True
-        for access in self.values():
-            if not ordered_for_block(t.block, access[0], access[1]):
-                settled = False
-                if not ordered(t, access[0], access[1]):
-                    yield access
-        if settled:
-            self.behind += (t.block,)
-
-
-@dataclass(slots=True)
-class Atomics:
-    reads: Crowd = field(default_factory=Crowd)
-    writes: Crowd = field(default_factory=Crowd)
-    last_write: Access | None = None
-
-
-@dataclass(slots=True)
-class Shadow:
-    """The history of a region, in cells as large as its smallest access so far."""
-
-    grain: int = 16
-    writes: dict[int, Access] = field(default_factory=dict)
-    reads: dict[int, Access | Crowd] = field(default_factory=dict)  # since the last write
-    atomics: dict[int, Atomics] = field(default_factory=dict)  # likewise
-
-    def cells(self, offset: int, size: int) -> range:
-        if size < self.grain:
-            parts, self.grain = range(0, self.grain, size), size
-            self.writes = {cell + n: write for cell, write in self.writes.items() for n in parts}
-            self.reads = {
-                cell + n: Crowd(reads.values()) if isinstance(reads, Crowd) else reads
-                for cell, reads in self.reads.items()
-                for n in parts
-            }
-            self.atomics = {
-                cell + n: Atomics(Crowd(old.reads.values()), Crowd(old.writes.values()), old.last_write)
-                for cell, old in self.atomics.items()
-                for n in parts
-            }
-        return range(offset, offset + size, self.grain)
+    @property
+    def rank(self) -> tuple[int, ...]:
+        """The pair that is furthest apart shows how wide the missing synchronisation must be."""
+        a, b = self.first.thread, self.second.thread
+        distance = 3 if self.in_flight else (a.block is not b.block) + (a.warp is not b.warp)
+        return distance, self.lacks_answer, -min(a.rank, b.rank)
 
 
-class NeedsHistory(Exception):
-    """The run must start over, and record the reads of this region from the first."""
+class Races:
+    def __init__(self, machine: Machine, sink: Sink, signals: Signals) -> None:
+        self.sink, self.signals = sink, signals
+        self.conflict = lru_cache(maxsize=None)(conflict)
+        self._hoisted: dict[Block, dict[tuple[Thread, Site], tuple[int, Region, int]]] = {}
+        machine.on.allocated.append(self._watch)
+        machine.on.kept.append(self._keep)
+        machine.on.awaited.append(self._finish_copy)
+        machine.on.finished.append(self._forget_hoisted)
 
-    def __init__(self, region: Region) -> None:
-        self.region = region
+    def _watch(self, region: Region) -> None:
+        is_ours = region.space == Space.GLOBAL or (region.space == Space.SHARED and not region.is_internal)
+        if is_ours and not region.is_input:
+            watcher = region.shadows[Races] = _Watcher(self)
+            region.on_read += (watcher.read,)
+            region.on_write += (watcher.write,)
+
+    def put_off(self, t: Thread, site: Site, region: Region, offset: int) -> None:
+        """A hoisted load counts once its value is kept. The thread synchronises with nobody in between."""
+        self._hoisted.setdefault(t.block, {})[t, site] = t.machine.time, region, offset
+
+    def _keep(self, t: Thread, site: Site) -> None:
+        if found := self._hoisted.get(t.block, {}).pop((t, site), None):
+            time, region, offset = found
+            if watcher := region.shadows.get(Races):
+                note = (
+                    watcher.note_special
+                    if site.purpose in (Purpose.GUESS, Purpose.FILTER)
+                    else watcher.plain_read
+                )
+                note((t, time, site, None), region, offset)
+
+    def _forget_hoisted(self, last: Thread) -> None:
+        self._hoisted.pop(last.block, None)
+
+    def _finish_copy(self, t: Thread, touch: Touch) -> None:
+        if watcher := touch.region.shadows.get(Races):
+            watcher.finish_copy(t, touch)
 
 
-def first_write(region: Region) -> Shadow | None:
-    """Global memory gets its shadow only now. Most of it is only ever read, and reads alone cannot race."""
-    if region.space == "global":
-        if region.was_read:
-            raise NeedsHistory(region)
-        region.shadow = Shadow()
-    return region.shadow
+class _Watcher(Shadow):
+    """Checks the accesses to one region."""
 
+    __slots__ = ("races",)
 
-def note_read(access: Access, region: Region, shadow: Shadow, offset: int) -> Access | None:
-    """Record a plain or volatile read, and return the write that it races with, if any."""
-    t, _, site = access
-    raced = None
-    for cell in (offset,) if site.size == shadow.grain else shadow.cells(offset, site.size):
-        write = shadow.writes.get(cell)
-        if (
-            write
-            and write[0] is not t
-            and not ordered(t, write[0], write[1])
-            and _conflict(write, access, region, shadow, cell)
-        ):
-            raced = write
-        if cell in shadow.atomics and not site.volatile:
-            _against_atomics(access, region, shadow, cell)
-        reads = shadow.reads.get(cell)
-        if reads is None:
-            shadow.reads[cell] = access
-        elif not isinstance(reads, tuple):
-            reads.add(access)
-        elif reads[0] is t or (reads[0].block is t.block and reads[1] < t.block.barrier_time):
-            shadow.reads[cell] = access
+    def __init__(self, races: Races) -> None:
+        super().__init__()
+        self.races = races
+
+    def read(
+        self, t: Thread, site: Site, region: Region, offset: int, _: Values, source: Write | None
+    ) -> None:
+        if site.is_ordinary:
+            self.plain_read((t, t.machine.time, site), region, offset)
+        elif site.hoisted:
+            self.races.put_off(t, site, region, offset)
         else:
-            shadow.reads[cell] = Crowd((reads, access))
-    return raced
+            self.note_special((t, t.machine.time, site, source), region, offset)
+
+    def plain_read(self, entry: Entry, region: Region, offset: int) -> None:
+        t, size = entry[0], entry[2].size
+        for cell in (offset,) if size == self.grain else self.cells(offset, size):
+            write = self.writes.get(cell)
+            if write and write[0] is not t and not ordered(t, write[0], write[1]):
+                self._report(write, entry, region, cell)
+            if cell in self.special:
+                self._against_special(entry, region, cell)
+            reads = self.reads.get(cell)
+            if reads is None:
+                self.reads[cell] = entry
+            elif not isinstance(reads, tuple):
+                reads.add(entry)
+            elif reads[0] is t or ordered(t, reads[0], reads[1]):
+                self.reads[cell] = entry
+            else:
+                self.reads[cell] = Accessors((reads, entry))
+
+    def write(
+        self, t: Thread, site: Site, region: Region, offset: int, old: Values, new: Values, own: Write | None
+    ) -> None:
+        if not site.is_ordinary:
+            return self.note_special((t, t.machine.time, site, own), region, offset)
+        entry = t, t.machine.time, site
+        for cell in (offset,) if site.size == self.grain else self.cells(offset, site.size):
+            write = self.writes.get(cell)
+            if write and write[0] is not t and not ordered(t, write[0], write[1]):
+                self._report(write, entry, region, cell)
+            if reads := self.reads.pop(cell, None):
+                for read in (reads,) if isinstance(reads, tuple) else reads.values():
+                    if read[0] is not t and not ordered(t, read[0], read[1]):
+                        self._report(read, entry, region, cell)
+            if cell in self.special:
+                self._against_special(entry, region, cell)
+                self._clear_special(cell)
+            self.writes[cell] = entry
+
+    def note_special(self, entry: Entry, region: Region, offset: int) -> None:
+        t, _, site, _ = entry
+        for cell in self.cells(offset, site.size):
+            write = self.writes.get(cell)
+            if write and not ordered(t, write[0], write[1]):
+                self._report(write, entry, region, cell)
+            if site.action != Action.READ and (reads := self.reads.get(cell)):
+                crowd = Accessors((reads,)) if isinstance(reads, tuple) else reads
+                if read := next(crowd.unordered(t), None):
+                    self._report(read, entry, region, cell)
+            if special := self.special.get(cell):
+                self._against_special(entry, region, cell)
+            else:
+                special = self.special[cell] = Special()
+            if site.copies:
+                special.in_flight.append(entry)
+                continue
+            accessors = special.by_site.get(site) or special.by_site.setdefault(site, Accessors())
+            if site.volatile and site.purpose == Purpose.DATA:
+                accessors.add_in_place_of_last(entry)
+            else:
+                accessors.add(entry)
+
+    def finish_copy(self, t: Thread, touch: Touch) -> None:
+        """From now on the copy is an access that its thread has just made."""
+        site, region, offset, started = touch
+        entry = t, t.machine.time, site
+        for cell in self.cells(offset, site.size):
+            special = self.special[cell]
+            special.in_flight = [each for each in special.in_flight if each[1] != started]
+            if site.action == Action.WRITE:
+                self.writes[cell] = entry
+                self.reads.pop(cell, None)
+            if site.action == Action.WRITE or not special.by_site:
+                self._clear_special(cell)
+        if site.action == Action.READ:
+            self.plain_read(entry, region, offset)
+
+    def _clear_special(self, cell: int) -> None:
+        if in_flight := self.special.pop(cell).in_flight:
+            self.special[cell] = Special(in_flight=in_flight)
+
+    def _against_special(self, entry: Entry, region: Region, cell: int) -> None:
+        t, site, special = entry[0], entry[2], self.special[cell]
+        for copy in special.in_flight:
+            if site.action != Action.READ or copy[2].action != Action.READ:
+                self._report(copy, entry, region, cell, in_flight=True)
+                break
+        for earlier, accessors in special.by_site.items():
+            kind = self.races.conflict(earlier, site, region.space)
+            if kind is not Conflict.NONE:
+                rivals = _rivals(kind, earlier, entry, accessors, special)
+                if rival := next((each for each in rivals if not _was_observed(t, each, special)), None):
+                    self._report(rival, entry, region, cell, kind)
+
+    def _report(
+        self,
+        a: Entry,
+        b: Entry,
+        region: Region,
+        cell: int,
+        kind: Conflict = Conflict.ERROR,
+        in_flight: bool = False,
+    ) -> None:
+        first, second = sorted((Access(*a[:3]), Access(*b[:3])), key=lambda access: access.time)
+        lacks_acquire = not in_flight and is_one_fence_away(second.thread, first.thread, first.time)
+        last, signals = self.writes.get(cell), self.races.signals
+        reader, writer = first.thread, second.thread
+        overwrites = last is not None and last[0] is writer and first.site.action == Action.READ
+        one_way = overwrites and signals.has_heard(reader, writer) and not signals.has_heard(writer, reader)
+        self.races.sink(Race(first, second, region, cell, kind, in_flight, lacks_acquire, one_way, signals))
 
 
-def note_write(access: Access, region: Region, shadow: Shadow, offset: int) -> None:
-    """Record a plain or volatile write."""
-    t, site = access[0], access[2]
-    for cell in (offset,) if site.size == shadow.grain else shadow.cells(offset, site.size):
-        write = shadow.writes.get(cell)
-        if write and write[0] is not t and not ordered(t, write[0], write[1]):
-            _conflict(write, access, region, shadow, cell)
-        if reads := shadow.reads.pop(cell, None):
-            for read in (reads,) if isinstance(reads, tuple) else reads.values():
-                if read[0] is not t and not ordered(t, read[0], read[1]):
-                    _conflict(read, access, region, shadow, cell)
-        if cell in shadow.atomics and not site.volatile:
-            _against_atomics(access, region, shadow, cell)
-            del shadow.atomics[cell]
-        shadow.writes[cell] = access
+def _rivals(
+    kind: Conflict, earlier: Site, entry: Entry, accessors: Accessors, special: Special
+) -> Iterable[Entry]:
+    t, site = entry[0], entry[2]
+    if kind is Conflict.OUT_OF_SCOPE:
+        if accessors.block is t.block:
+            return ()
+        is_block = min(earlier.scope, site.scope) == Scope.BLOCK
+        others = (each for each in accessors.unordered(t) if each[0].block is not t.block)
+        return (each for each in others if is_block or each[0].block.cluster is not t.block.cluster)
+    if kind is Conflict.DIFFERENT_VALUES:
+        last = next(reversed(accessors.values()))
+        is_polled = any(each.purpose == Purpose.POLL for each in special.by_site)
+        is_harmless = is_polled or last[3].operands == entry[3].operands or ordered(t, last[0], last[1])
+        return () if is_harmless else (last,)
+    return accessors.unordered(t)
 
 
-def note_atomic(access: Access, region: Region, shadow: Shadow, offset: int) -> None:
-    t, _, site = access
-    for cell in shadow.cells(offset, site.size):
-        atomics = shadow.atomics.get(cell) or shadow.atomics.setdefault(cell, Atomics())
-        write, last = shadow.writes.get(cell), atomics.last_write
-        if write and not write[2].volatile and not ordered(t, write[0], write[1]):
-            _conflict(write, access, region, shadow, cell)
-        if last and _out_of_scope(last, access) and not ordered(t, last[0], last[1]):
-            _report(last, access, region, cell)
-        if site.action == "read":
-            atomics.reads.add(access)
-            continue
-        if reads := shadow.reads.get(cell):
-            crowd = reads if isinstance(reads, Crowd) else Crowd((reads,))
-            if read := next((read for read in crowd.unordered(t) if not read[2].volatile), None):
-                _report(read, access, region, cell)
-        atomics.writes.add(access)
-        atomics.last_write = access
-
-
-def _against_atomics(access: Access, region: Region, shadow: Shadow, cell: int) -> None:
-    t, atomics, seen = access[0], shadow.atomics[cell], None
-    for write in atomics.writes.unordered(t):
-        seen = _last_observed(t, atomics) if seen is None else seen
-        if write[1] > seen:
-            return _report(write, access, region, cell)
-    if access[2].action == "write" and (read := next(atomics.reads.unordered(t), None)):
-        _report(read, access, region, cell)
-
-
-def _last_observed(t: Thread, atomics: Atomics) -> int:
-    """Reading a word atomically orders the writes that made its value, though nothing else.
+def _was_observed(t: Thread, earlier: Entry, special: Special) -> bool:
+    """A strong read orders the write that it sees and those before that, though nothing else (8.9.5).
 
     That is why the last block may reset the ticket counter with a plain store.
     """
-    accesses = (*atomics.reads.values(), *atomics.writes.values())
-    return max((time for who, time, site in accesses if site.observes and ordered(t, who, time)), default=0)
-
-
-def _out_of_scope(first: Access, second: Access) -> bool:
-    scope, a, b = min(first[2].scope, second[2].scope), first[0].block, second[0].block
-    return (scope == BLOCK and a is not b) or (scope == CLUSTER and a.cluster is not b.cluster)
-
-
-def _is_signal(first: Access, second: Access, region: Region, shadow: Shadow, cell: int) -> bool:
-    """Whether two volatile accesses use their word as a flag, and not to pass data."""
-    if first[2].action == second[2].action:
-        offset, replaced = second[3:]
-        return cell in shadow.atomics or region.data[offset : offset + len(replaced)] == replaced
-    read, write = (first, second) if first[2].action == "read" else (second, first)
-    return read[2].decides and bool(write[0].fenced)
-
-
-def _conflict(first: Access, second: Access, region: Region, shadow: Shadow, cell: int) -> bool:
-    """Report an unordered pair, unless it is an accepted use of volatile."""
-    if first[2].volatile:
-        if second[2].volatile and _is_signal(first, second, region, shadow, cell):
-            return False
-        atomics = shadow.atomics.get(cell)
-        if atomics and first[2].action == "write" and first[1] < _last_observed(second[0], atomics):
-            return False
-    _report(first, second, region, cell)
-    return True
-
-
-def _report(first: Access, second: Access, region: Region, cell: int) -> None:
-    t, site = second[0], second[2]
-    if t.machine.events is not None:
-        t.machine.races.append((first[1], second[1]))
-    lacks_only_fence = covers(t.heard, first[0], first[1])
-    # A volatile access or an atomic read goes to memory, so on today's GPUs that fence makes no difference.
-    mild = lacks_only_fence and (site.volatile or (site.atomic and site.action == "read"))
-    key = ("race", region.name, mild, frozenset((first[2].lines, site.lines)))
-    # The pair that is furthest apart shows how wide the missing synchronisation must be.
-    other = first[0]
-    merit = (other.block is not t.block) + (other.warp is not t.warp), -min(other.rank, t.rank)
-    t.machine.findings.add(
-        key, lambda: explain_races.race(first, second, region, cell, lacks_only_fence, mild), merit
-    )
+    if earlier[2].action == Action.READ:
+        return False
+    landed = earlier[3].landed
+    for site, accessors in special.by_site.items():
+        if site.order and site.action != Action.WRITE and not site.reduction:
+            for reader, time, _, write in reversed(accessors.values()):
+                seen = write and (write.landed if site.action == Action.READ else write.follows)
+                if seen and seen >= landed and ordered(t, reader, time):
+                    return True
+    return False

@@ -1,33 +1,71 @@
 """Values with no meaning: memory that nobody wrote, and what a shuffle fetches from an absent lane.
 
-Correct kernels often fetch such a value and discard it. So it is a fault only when it reaches memory,
-an address or a branch; what nobody wrote may also be copied within shared and local memory. It is
-followed bit by bit, for the sake of padding and bit-fields. That is slow, so a run starts over with
-tracking on when it meets the first one.
+Correct kernels often fetch such a value and discard it. So it is a fault only when it reaches memory, an
+address or a branch; what nobody wrote may also be copied within shared and local memory. It is followed bit
+by bit, for the sake of padding and bit-fields. That takes slower code, in which each register has a shadow.
+With the quick code this observer only notes that such a value has arisen.
 """
 
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from ...diagnostics.report import Finding
-from ...diagnostics.words import quote, who
-from ..ir.site import Site
-from ..machine.state import Thread
+import numpy as np
+
+from ..ir.ops import Space
+from ..ir.site import Action, Site
+from ..machine.state import Machine, Region, Thread, Values, Write, mask_of
+from .evidence import Access, Evidence, Sink
+
+_ONES = {size: b"\1" * size for size in (1, 2, 4, 8, 16, 32)}
 
 
-class NeedsTracking(Exception):
-    pass
+class Unwritten(NamedTuple):
+    access: Access
+    region: Region
+    offset: int
+
+
+class AbsentLane(NamedTuple):
+    access: Access
+    lane: int
+    live: int  # the warp's lanes, then
 
 
 class Undefined(NamedTuple):
-    site: Site  # where it came from
-    describe: Callable[[], Finding]
+    origin: Unwritten | AbsentLane
     bits: int = -1  # those of the value that are undefined
 
 
+@dataclass
+class UndefinedUse(Evidence):
+    origin: Unwritten | AbsentLane
+    thread: Thread
+    site: Site
+    how: str
+
+    @property
+    def key(self) -> Hashable:
+        return UndefinedUse, self.origin.access.site.lines
+
+
 def whole(value: Undefined) -> Undefined:
-    """After arithmetic, one undefined bit may have reached all the others."""
+    """After most arithmetic, one undefined bit may have reached all the others."""
     return value if value.bits == -1 else value._replace(bits=-1)
+
+
+def upwards(mask: int, *values: Undefined | None) -> Undefined | None:
+    """In a sum or a product, carries spread an undefined bit only to higher ones."""
+    value = either(mask, *values)
+    return value and value._replace(bits=(value.bits | -value.bits) & mask)
+
+
+def either(mask: int, *values: Undefined | None) -> Undefined | None:
+    bits = 0
+    for value in filter(None, values):
+        bits |= value.bits & mask
+    return next(filter(None, values))._replace(bits=bits) if bits else None
 
 
 def through(move: Callable[..., int], *operands: tuple[int, int, Undefined | None]) -> Undefined | None:
@@ -41,16 +79,125 @@ def through(move: Callable[..., int], *operands: tuple[int, int, Undefined | Non
     return next(u for *_, u in operands if u)._replace(bits=clear ^ full) if clear != full else None
 
 
-def arises(t: Thread, site: Site, describe: Callable[[], Finding]) -> Undefined:
-    if not t.machine.tracking:
-        raise NeedsTracking
-    return Undefined(site, describe)
+class UndefinedValues:
+    def __init__(self, machine: Machine, sink: Sink, tracking: bool) -> None:
+        self.sink, self.tracking = sink, tracking
+        self.has_arisen = False
+        machine.on.allocated.append(self._watch)
+        machine.on.left_primitive.append(self._exchange)
+
+    def used(self, t: Thread, site: Site, value: Undefined, how: str) -> None:
+        self.sink(UndefinedUse(value.origin, t, site, how))
+
+    def store_undefined(
+        self, t: Thread, site: Site, region: Region, address: int, *values: Undefined | None
+    ) -> None:
+        """Follows a store of which some elements are undefined. Most may yet be discarded."""
+        size, shadow = site.element_size, region.shadows.get(UndefinedValues)
+        for n, value in enumerate(values):
+            offset = (address & region.mask) - region.start + n * size
+            if not value or not value.bits % 256**size:
+                continue
+            if shadow and (region.space == Space.LOCAL or isinstance(value.origin, Unwritten)):
+                shadow.spoil(offset, size, value)
+            elif (value.bits & ~_padding_bits(t, region, offset, size)) % 256**size:
+                self.used(t, site, value, "stores the result")
+
+    def _watch(self, region: Region) -> None:
+        if region.space in (Space.SHARED, Space.LOCAL) and not region.is_internal:
+            shadow = region.shadows[UndefinedValues] = _Shadow(self, bytearray(region.size), {})
+            region.on_read += (shadow.read,)
+            region.on_write += (shadow.write,)
+
+    def _exchange(self, threads: list[Thread]) -> None:
+        """Each lane has left in t.undefined what is undefined in its offer, and finds there its result's."""
+        site = threads[0].site
+        if not self.tracking:
+            if site.action == Action.SHUFFLE and len(threads) < 32:
+                present = mask_of(threads)
+                self.has_arisen |= any(not present >> t.result[2] & 1 for t in threads)
+        elif site.action == Action.SHUFFLE:
+            offers = {t.lane: t.undefined for t in threads}
+            for t in threads:
+                absent = AbsentLane(Access(t, t.machine.time, t.site), t.result[2], t.warp.live)
+                t.undefined = offers.get(absent.lane, Undefined(absent))
+        elif unsure := [t for t in threads if t.undefined]:
+            spoilt = unsure[0].undefined
+            if "ballot" in site.operation:
+                spoilt = spoilt._replace(bits=mask_of(unsure))
+            for t in threads:
+                t.undefined = spoilt
 
 
-def used(t: Thread, site: Site, value: Undefined, how: str) -> None:
-    def describe() -> Finding:
-        finding = value.describe()
-        finding.quotes += quote(t, site, f"{who(t)} {how}")
-        return finding
+@dataclass(slots=True)
+class _Shadow:
+    observer: UndefinedValues
+    written: bytearray  # a flag for each byte
+    copied: dict[int, Undefined]  # why a byte that was stored here is undefined
 
-    t.machine.findings.add(("undefined", value.site.lines), describe)
+    def read(self, t: Thread, site: Site, region: Region, offset: int, _: Values, __: Write | None) -> None:
+        if 0 in self.written[offset : offset + site.size]:
+            self.observer.has_arisen = True
+            starts = range(offset, offset + site.size, site.element_size)
+            t.undefined = [self._element(t, site, region, start) for start in starts]
+
+    def write(
+        self, t: Thread, site: Site, region: Region, offset: int, old: Values, _: Values, own: Write | None
+    ) -> None:
+        end = offset + site.size
+        if 0 not in self.written[offset:end]:
+            return
+        if own and site.action == Action.UPDATE:
+            self._update(t, site, region, offset, old, own.operands)
+        self.written[offset:end] = _ONES[site.size]
+        if not self.observer.tracking and 0 not in self.written:  # nothing can become undefined again
+            region.on_read = tuple(each for each in region.on_read if each != self.read)
+            region.on_write = tuple(each for each in region.on_write if each != self.write)
+
+    def spoil(self, offset: int, size: int, value: Undefined) -> None:
+        for n in range(size):
+            if bits := value.bits >> 8 * n & 255:
+                self.written[offset + n] = 0
+                self.copied[offset + n] = value._replace(bits=bits)
+
+    def _element(self, t: Thread, site: Site, region: Region, start: int) -> Undefined | None:
+        parts = {
+            n: self.copied.get(start + n) for n in range(site.element_size) if not self.written[start + n]
+        }
+        if not parts:
+            return None
+        own = Undefined(Unwritten(Access(t, t.machine.time, site), region, start))
+        reason = next(filter(None, parts.values()), own)
+        return reason._replace(bits=sum((part.bits if part else 255) << 8 * n for n, part in parts.items()))
+
+    def _update(
+        self, t: Thread, site: Site, region: Region, offset: int, old: Values, operands: Values
+    ) -> None:
+        other = tuple(value ^ 1 for value in old)
+        if site.is_used or site.combine(region.space, old, operands) != site.combine(
+            region.space, other, operands
+        ):
+            self.read(t, site, region, offset, old, None)
+            self.observer.used(t, site, next(filter(None, t.undefined)), "builds on it")
+            t.undefined = None
+
+
+def _padding_bits(t: Thread, region: Region, offset: int, size: int) -> int:
+    """The bits of an argument's element that belong to no field, by its dtype or by its type in C++."""
+    if len(region.views) != 1:
+        return 0
+    (view,) = region.views
+    dtype = view.array.dtype
+    padding = _gaps(dtype) if dtype.names else b""
+    padding = padding if any(padding) else t.machine.program.padding(view.parameter)
+    return sum(padding[(offset + n) % len(padding)] << 8 * n for n in range(size)) if padding else 0
+
+
+def _gaps(record: np.dtype) -> bytes:
+    """255 for each byte of a record that belongs to no field, and 0 for the others."""
+    element, mask = record.base, bytearray(b"\xff" * record.base.itemsize)
+    if element.fields is None:
+        return bytes(record.itemsize)
+    for kind, offset, *_ in element.fields.values():
+        mask[offset : offset + kind.itemsize] = _gaps(kind)
+    return bytes(mask) * math.prod(record.shape)

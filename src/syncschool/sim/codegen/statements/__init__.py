@@ -1,16 +1,17 @@
 """Translate one PTX instruction into Python statements. Branches and calls are in translate.py."""
 
-from ....ptx import Instruction
+from ...ir.ops import Op
 from .accesses import Accesses
 from .base import Lines
+from .hoisting import Hoisting
 from .meetings import Meetings
 from .registers import Registers
 
 __all__ = ["Lines", "Statements"]
 
 
-class Statements(Registers, Accesses, Meetings):
+class Statements(Registers, Accesses, Meetings, Hoisting):
     """One method for each opcode that is more than arithmetic on registers."""
 
-    def of(self, instruction: Instruction) -> Lines:
-        return getattr(self, f"_{instruction.opcode}_", self._arithmetic)(instruction)
+    def of(self, op: Op) -> Lines:
+        return getattr(self, f"_{op.opcode}_", self._arithmetic)(op)

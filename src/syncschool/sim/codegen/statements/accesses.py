@@ -1,70 +1,79 @@
-"""Loads, stores, atomics, fences and asynchronous copies."""
+"""Loads, stores, atomics, fences, asynchronous copies and mbarriers."""
 
 import re
 import struct
-from dataclasses import replace
 from typing import Any
 
-from ....ptx import Address, Instruction, Operand, width
-from ...ir.flow import names
-from ...ir.site import DEVICE, SCOPES, Site
+from ....ptx import Address, Operand, width
+from ...ir.addresses import GLOBAL_SHIFT, SHARED_SHIFT
+from ...ir.ops import ORDERS, SCOPES, SPACES, Op, Order, Scope, Space
+from ...ir.purposes import Purpose
+from ...ir.site import Action, Site
 from ...isa import atomics
-from ...machine.regions import GLOBAL_SHIFT, SHARED_SHIFT
+from ...machine import mbarriers
+from ...machine.scheduler import ASIDE
 from ..operands import Unsupported, mask
-from .base import Base, Lines, members_of, space_of
+from .base import Base, Lines, members_of
 
 _TYPE = re.compile(r"[usbf](8|16|32|64)|b?f16(x2)?")
 # The region that the address `a` points into, for each state space.
 _REGIONS = {
-    "global": f"heap[a >> {GLOBAL_SHIFT}]",
-    "const": f"heap[a >> {GLOBAL_SHIFT}]",
-    "shared": f"shared.get(a >> {SHARED_SHIFT}) or in_cluster(t, {{site}}, a)",
-    "local": "on_stack(t, a)",
-    "param": "find(t, {site}, a)",
-    "": "find(t, {site}, a)",
+    Space.GLOBAL: f"heap[a >> {GLOBAL_SHIFT}]",
+    Space.CONST: f"heap[a >> {GLOBAL_SHIFT}]",
+    Space.SHARED: f"shared.get(a >> {SHARED_SHIFT}) or in_cluster(t, {{site}}, a)",
+    Space.LOCAL: "on_stack(t, a)",
+    Space.PARAM: "find(t, {site}, a)",
+    Space.GENERIC: "find(t, {site}, a)",
 }
-_ORDERINGS = {"weak", "volatile", "relaxed", "acquire", "release", "acq_rel", *SCOPES}
+_MODIFIERS = {"weak", "v2", "v4", *ORDERS, *SCOPES, *atomics.OPERATIONS}
 _CACHE_HINTS = re.compile(r"ca|cg|cs|lu|cv|wb|wt|nc|noftz|L1::\w+|L2::(\d+B|evict\w+)")
 
 
 class Accesses(Base):
-    def _access(
-        self, instruction: Instruction, action: str, address: Operand, **more: Any
-    ) -> tuple[Site, list]:
-        """The site of a memory access, and the statements that find its address `a` and `region`."""
-        parts, space = instruction.parts[1:], space_of(instruction)
-        kind = next((part for part in parts if _TYPE.fullmatch(part)), None)
-        count = next((int(part[1]) for part in parts if part in ("v2", "v4")), 1)
-        known = {kind, "v2", "v4", *_ORDERINGS, *atomics.OPERATIONS}
-        if kind is None or not isinstance(address, Address):
+    def _site(self, op: Op, action: Action, **more: Any) -> Site:
+        """The site of a load, a store or an atomic."""
+        kind = next((part for part in op.parts[1:] if _TYPE.fullmatch(part)), None)
+        others = (p for p in op.parts[1:] if p != kind and p not in _MODIFIERS)
+        if kind is None or not op.address:
             raise Unsupported
-        if any(
-            p not in known and p.partition("::")[0] != space and not _CACHE_HINTS.fullmatch(p) for p in parts
-        ):
+        if any(p.partition("::")[0] not in SPACES and not _CACHE_HINTS.fullmatch(p) for p in others):
             raise Unsupported
-        layout = struct.Struct("<" + {8: "B", 16: "H", 32: "I", 64: "Q"}[width(kind)] * count)
-        more["atomic"] = more.get("atomic") or bool({"relaxed", "acquire", "release"} & set(parts))
-        site = self.new_site(
-            instruction,
-            action,
-            type=kind,
-            size=layout.size,
-            layout=layout,
-            volatile="volatile" in parts,
-            rewrite=self.flow.rewrites.get(id(instruction)),
-            scope=_scope(instruction),
-            order=next(
-                (p for p in parts if p in _ORDERINGS - {"weak", *SCOPES}), "relaxed" * (action == "update")
-            ),
-            reduction=instruction.opcode == "red",
-            acquires=bool({"acquire", "acq_rel"} & set(parts)),
-            releases=bool({"release", "acq_rel"} & set(parts)),
-            **more,
+        count = next((int(part[1]) for part in op.parts if part in ("v2", "v4")), 1)
+        purposes = self.function.purposes
+        more["rewrite"] = purposes.rewrites.get(op) or (op if op in purposes.rewritten else None)
+        if op.is_visible:
+            more["array"] = self.function.dynamic_array(op)
+        if op.is_visible and op.results:
+            more["purpose"] = purposes.of(op)
+            if op.is_load and more["purpose"] == Purpose.DATA:
+                more["rewrite"] = more["rewrite"] or purposes.update_after(op)
+            more["waits"] = not op.order and purposes.waits(op)
+            more["is_used"] = any(self.function.values.uses[name] for name in op.results)
+            more["decides"] = not self.function.values.deciding.isdisjoint(op.results)
+        if op.is_visible and op.order == Order.VOLATILE and (op.is_store or more["purpose"] != Purpose.DATA):
+            more |= {
+                "follows_fence": purposes.follows_fence(op),
+                "precedes_fence": purposes.precedes_fence(op),
+            }
+            more["is_polled"] = purposes.is_polled(op)
+        order = op.order if op.is_visible else Order.PLAIN
+        return self.new_site(
+            op, action, type=kind, layout=_layout(kind, count), order=order, scope=op.scope, **more
         )
-        lines = [*self.guard_use(instruction, "uses the result in an address", address)]
-        lines += [f"yield {site.pc}"] * (space in ("global", "shared", ""))
-        lines += [f"a = {self.read(address, 'u64')}" + " & 0xFFFFFFFF" * (space == "shared")]
-        return site, [*lines, f"region = {_REGIONS[space].format(site=f's{site.pc}')}"]
+
+    def _reach(self, op: Op, site: Site, space: Space, address: Operand | None) -> Lines:
+        """Take a turn, and find the address `a` and its `region`."""
+        if not isinstance(address, Address):
+            raise Unsupported
+        yield from self.guard_use(op, "uses the result in an address", address)
+        if space in (Space.GLOBAL, Space.SHARED, Space.GENERIC):
+            yield f"yield {site.pc}"
+        yield f"a = {self.read(address, 'u64')}" + (" & 0xFFFFFFFF" if space == Space.SHARED else "")
+        yield f"region = {_REGIONS[space].format(site=f's{site.pc}')}"
+        if site.order and site.is_used and not site.mbarrier:
+            yield f"while region.weak and waits_for_news(t, s{site.pc}, region, a): yield {ASIDE}"
+        if self.tracking and site.action != Action.WRITE:
+            yield "t.undefined = None"
 
     def take(self, targets: Operand, kind: str, values: str, reasons: str = "t.undefined") -> Lines:
         """Put the bits that came from memory into registers."""
@@ -73,28 +82,24 @@ class Accesses(Base):
         for n, member in enumerate(members):
             yield from self.pass_on(member, f"{reasons} and {reasons}[{n}]" if reasons else "None")
 
-    def _ld_(self, instruction: Instruction) -> Lines:
-        targets, address, *extra = instruction.operands
-        results = set(names([targets]))
-        polls = "volatile" in instruction.parts and instruction.places in self.flow.polls
-        atomic = polls or bool(results & self.flow.guesses)
-        decides = bool(results & self.flow.deciding)
-        site, lines = self._access(
-            instruction, "read", address, atomic=atomic, observes=True, decides=decides
-        )
+    def _ld_(self, op: Op) -> Lines:
+        targets, address, *extra = op.operands
+        site = self._site(op, Action.READ, hoisted=op in self.function.hoisted, read_only="nc" in op.parts)
         if extra:
             raise Unsupported
-        yield from lines
+        yield from self._reach(op, site, op.space, address)
         yield from self.take(targets, site.type, f"load(t, s{site.pc}, region, a)")
+        if site.hoisted:
+            yield f"h{op.index} = s{site.pc}"
 
     _ldu_ = _ld_
 
-    def _st_(self, instruction: Instruction) -> Lines:
-        address, sources, *extra = instruction.operands
-        site, lines = self._access(instruction, "write", address)
+    def _st_(self, op: Op) -> Lines:
+        address, sources, *extra = op.operands
+        site = self._site(op, Action.WRITE)
         if extra:
             raise Unsupported
-        yield from lines
+        yield from self._reach(op, site, op.space, address)
         values = ", ".join(self.read(source, _bits(site.type)) for source in members_of(sources))
         yield f"store(t, s{site.pc}, region, a, {values})"
         if self.tracking:
@@ -102,28 +107,22 @@ class Accesses(Base):
             yield f"if {self.operands.undefined(sources)}:"
             yield f" store_undefined(t, s{site.pc}, region, a, {reasons})"
 
-    def _atom_(self, instruction: Instruction) -> Lines:
+    def _atom_(self, op: Op) -> Lines:
+        is_reduction = op.opcode == "red"
         targets, (address, *sources) = (
-            (instruction.operands[0], instruction.operands[1:])
-            if instruction.opcode == "atom"
-            else ([], instruction.operands)
+            ([], op.operands) if is_reduction else (op.operands[0], op.operands[1:])
         )
-        results = set(names([targets]))
-        # An atom can acquire even if its result is unused. A red never does.
-        observes = bool(results & self.flow.read) or bool(
-            results and {"acquire", "acq_rel"} & set(instruction.parts)
+        operation = next((part for part in op.parts if part in atomics.OPERATIONS), "")
+        only_looks = self.function.purposes.only_looks(op)
+        site = self._site(
+            op, Action.UPDATE, operation=operation, reduction=is_reduction, only_looks=only_looks
         )
-        decides = bool(results & self.flow.deciding)
-        site, lines = self._access(
-            instruction, "update", address, atomic=True, observes=observes, decides=decides
-        )
-        operation = next((part for part in instruction.parts if part in atomics.OPERATIONS), "")
         combine = atomics.update(operation, site.type)
         if combine is None or len(sources) != 1 + (operation == "cas"):
             raise Unsupported
-        site.combine, site.swaps = combine, operation in ("cas", "exch")
-        yield from self.guard_use(instruction, "stores the result", *sources)
-        yield from lines
+        site.combine = combine
+        yield from self.guard_use(op, "stores the result", *sources)
+        yield from self._reach(op, site, op.space, address)
         values = ", ".join(
             self.read(each, _bits(site.type)) for source in sources for each in members_of(source)
         )
@@ -132,73 +131,69 @@ class Accesses(Base):
 
     _red_ = _atom_
 
-    def _cp_(self, instruction: Instruction) -> Lines:
-        parts, operands = instruction.parts, instruction.operands
+    def _cp_(self, op: Op) -> Lines:
+        parts, operands = op.parts, op.operands
         if parts[2] == "commit_group":
             yield "commit(t)"
         elif parts[2] in ("wait_group", "wait_all"):
             yield f"await_copies(t, {self.read(operands[0], 'u32') if operands else None})"
         elif parts[2] in ("ca", "cg") and len(operands) <= 4 and "L2::cache_hint" not in parts:
-            kind = {"4": "b32", "8": "v2.b32", "16": "v4.b32"}[str(operands[2])]
-            byte, _ = self._access(replace(instruction, name="ld.global.b8"), "read", operands[1])
-            read, finds_source = self._access(
-                replace(instruction, name=f"ld.global.{kind}"), "read", operands[1]
-            )
-            write, finds_target = self._access(
-                replace(instruction, name=f"st.shared.{kind}"), "write", operands[0]
+            words = _layout("b32", {"4": 1, "8": 2, "16": 4}[str(operands[2])])
+            byte = self.new_site(op, Action.READ, type="b8", layout=_layout("b8", 1), copies=True)
+            read, write = (
+                self.new_site(op, action, type="b32", layout=words, copies=True)
+                for action in (Action.READ, Action.WRITE)
             )
             count = self.read(operands[-1], "u32")
             if self.operands.types.get(str(operands[-1])) == "pred":  # whether to ignore the source
                 count = f"0 if {count} else {read.size}"
-            yield from (*finds_source, "source = region, a", *finds_target)
+            yield from self._reach(op, read, Space.GLOBAL, operands[1])
+            yield "source = region, a"
+            yield from self._reach(op, write, Space.SHARED, operands[0])
             yield f"copy_async(t, (s{read.pc}, s{byte.pc}, *source), (s{write.pc}, region, a), {count})"
         else:
             raise Unsupported
 
-    def _fence_(self, instruction: Instruction) -> Lines:
-        parts = set(instruction.parts[1:])
-        if parts - {"sc", *_ORDERINGS}:
+    def _fence_(self, op: Op) -> Lines:
+        if set(op.parts[1:]) - {*ORDERS, *SCOPES}:
             raise Unsupported
-        ordering: dict[str, Any] = {"acquires": "release" not in parts, "releases": "acquire" not in parts}
-        named = "sc" if instruction.opcode == "membar" else next(iter(parts - set(SCOPES)), "acq_rel")
-        ordering["order"] = named
-        yield f"fence(t, s{self.new_site(instruction, 'fence', scope=_scope(instruction), **ordering).pc})"
+        yield f"fence(t, s{self.new_site(op, Action.FENCE, scope=op.scope, order=op.order).pc})"
 
     _membar_ = _fence_
 
-    def _mbarrier_(self, instruction: Instruction) -> Lines:
+    def _mbarrier_(self, op: Op) -> Lines:
         """The barrier's word is updated with release, and polled with acquire."""
-        (_, operation, *rest), operands = instruction.parts, instruction.operands
-        scope = [] if "cluster" in rest else ["cta"]
+        (_, operation, *rest), operands = op.parts, op.operands
+        if any(p not in (*ORDERS, *SCOPES, "parity", "b64") and not p.startswith("shared") for p in rest):
+            raise Unsupported
 
-        def access(name: str, action: str, address: Operand, **more: Any) -> tuple[Site, list]:
-            ordering = [] if action == "write" or "relaxed" in rest else [name]
-            parts = ["ld", *ordering, *scope, *(part for part in rest if part != "parity")]
-            return self._access(replace(instruction, name=".".join(parts)), action, address, **more)
+        def reach(action: Action, order: Order, **more: Any) -> tuple[str, list[str]]:
+            scope = Scope.CLUSTER if "cluster" in rest else Scope.BLOCK
+            layout, order = _layout("b64", 1), op.order or order
+            site = self.new_site(
+                op, action, type="b64", layout=layout, order=order, scope=scope, mbarrier=True, **more
+            )
+            return f"t, s{site.pc}, region, a", list(self._reach(op, site, op.space, op.address))
 
         if operation == "init":
-            site, lines = access("", "write", operands[0])
-            word = f"{self.read(operands[1], 'u32')} * {1 + (1 << atomics.EXPECTED_SHIFT)}"
-            yield from (*lines, f"store(t, s{site.pc}, region, a, {word})")
+            where, lines = reach(Action.WRITE, Order.PLAIN)
+            yield from (*lines, f"mbarrier_init({where}, {self.read(operands[1], 'u32')})")
         elif operation == "arrive":
-            site, lines = access("release", "update", operands[1], combine=atomics.mbarrier_arrive)
+            where, lines = reach(Action.UPDATE, Order.RELEASE, combine=mbarriers.after_arrival)
             count = self.read(operands[2], "u32") if operands[2:] else "1"
-            yield from lines
-            yield from self.take(operands[0], "b64", f"update(t, s{site.pc}, region, a, {count})", "")
+            yield from (*lines, *self.take(operands[0], "b64", f"mbarrier_arrive({where}, {count})", ""))
         elif operation in ("try_wait", "test_wait"):
-            site, lines = access("acquire", "read", operands[1], observes=True, decides=True)
-            phase = self.read(operands[2], "u64") + f" >> {atomics.PHASE_SHIFT}" * ("parity" not in rest)
-            now = f"load(t, s{site.pc}, region, a)[0] >> {atomics.PHASE_SHIFT}"
-            yield from (*lines, self.write(operands[0], "pred", f"({now} ^ {phase}) & 1 == 1"))
-            yield from self.pass_on(operands[0], "None")
+            where, lines = reach(Action.READ, Order.ACQUIRE, is_used=True, decides=True, purpose=Purpose.POLL)
+            test = f"mbarrier_test({where}, {self.read(operands[2], 'u64')}, {'parity' in rest})"
+            yield from (*lines, self.write(operands[0], "pred", test), *self.pass_on(operands[0], "None"))
         elif operation != "inval":
             raise Unsupported
+
+
+def _layout(kind: str, count: int) -> struct.Struct:
+    return struct.Struct("<" + {8: "B", 16: "H", 32: "I", 64: "Q"}[width(kind)] * count)
 
 
 def _bits(kind: str) -> str:
     """The integer type that carries a value of this type to or from memory."""
     return kind if kind[0] == "s" else f"b{mask(kind).bit_length()}"
-
-
-def _scope(instruction: Instruction) -> int:
-    return next((SCOPES[part] for part in instruction.parts if part in SCOPES), DEVICE)

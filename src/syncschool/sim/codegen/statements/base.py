@@ -2,23 +2,26 @@
 
 from collections.abc import Callable, Iterator
 
-from ....ptx import Instruction, Operand
-from ...ir.flow import Flow, names
-from ...ir.site import Site
+from ....ptx import Operand
+from ...ir.function import Function
+from ...ir.ops import Op, names
+from ...ir.site import Action, Site
 from ..operands import Operands
 
 Lines = Iterator[str]
 
 
 class Base:
-    def __init__(self, operands: Operands, flow: Flow, new_site: Callable[..., Site], tracking: bool) -> None:
-        self.operands, self.flow, self.new_site, self.tracking = operands, flow, new_site, tracking
+    def __init__(
+        self, operands: Operands, function: Function, new_site: Callable[..., Site], tracking: bool
+    ) -> None:
+        self.operands, self.function, self.new_site, self.tracking = operands, function, new_site, tracking
         self.read, self.write = operands.read, operands.write
 
-    def guard_use(self, instruction: Instruction, how: str, *operands: Operand | None) -> Lines:
+    def guard_use(self, op: Op, how: str, *operands: Operand | None) -> Lines:
         """Report it if one of the operands is undefined."""
         if self.tracking and (reason := self.operands.undefined(*operands)) != "None":
-            yield f"if {reason}: used(t, s{self.new_site(instruction, 'use').pc}, {reason}, {how!r})"
+            yield f"if {reason}: used(t, s{self.new_site(op, Action.CONTROL).pc}, {reason}, {how!r})"
 
     def pass_on(self, results: Operand, reason: str) -> Lines:
         """Mark the results as undefined, or not, for the given reason."""
@@ -36,9 +39,3 @@ class Base:
 
 def members_of(operand: Operand) -> list[str]:
     return operand if isinstance(operand, list) else [str(operand)]
-
-
-def space_of(instruction: Instruction) -> str:
-    """The state space that the instruction names; "" for a generic address."""
-    spaces = (part.partition("::")[0] for part in instruction.parts)
-    return next((space for space in spaces if space in ("global", "const", "shared", "local", "param")), "")

@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from ....ptx import Instruction, Operand, width
+from ....ptx import Operand, width
 from ... import isa
-from ...machine.regions import GLOBAL_SHIFT, SHARED_WINDOW, STACK_WINDOW
+from ...ir.addresses import GLOBAL_SHIFT, SHARED_WINDOW, STACK_WINDOW
+from ...ir.ops import Op, Space
 from ..operands import Unsupported, mask
-from .base import Base, Lines, members_of, space_of
+from .base import Base, Lines, members_of
 
 _SHARED_BASE = SHARED_WINDOW << GLOBAL_SHIFT
 _IS_IN_SPACE = {
@@ -20,18 +21,20 @@ _IS_IN_SPACE = {
 }
 # Instructions that only move or mask the bits of their first few operands.
 _MOVES_BITS = {"and": 2, "or": 2, "shl": 1, "shr": 1, "cvt": 1, "bfe": 1, "bfi": 2, "prmt": 2}
+# How far an undefined bit spreads in other integer instructions: see observers/undefined.py.
+_SPREADS = {**dict.fromkeys(("add", "sub", "neg", "mul", "mad"), "upwards"), "xor": "either", "not": "either"}
 
 
 class Registers(Base):
-    def _arithmetic(self, instruction: Instruction) -> Lines:
-        if not instruction.operands:
+    def _arithmetic(self, op: Op) -> Lines:
+        if not op.operands:
             raise Unsupported
-        target, *sources = instruction.operands
-        meaning = isa.meaning(instruction.name, len(members_of(target)), len(sources))
+        target, *sources = op.operands
+        meaning = isa.meaning(op.name, len(members_of(target)), len(sources))
         if meaning is None:
             raise Unsupported
         values = [self.read(*each) for each in zip(sources, meaning.sources, strict=False)]
-        yield from self.pass_on(target, self._spread(instruction, meaning, values))
+        yield from self.pass_on(target, self._spread(op, meaning, values))
         code = meaning.code.format(*values, "carry")
         if len(meaning.results) == 1:
             yield self.write(target, meaning.results[0], code)
@@ -40,23 +43,26 @@ class Registers(Base):
         if meaning.results[-1] == "carry":
             yield f"carry = v{len(meaning.results) - 1}"
 
-    def _spread(self, instruction: Instruction, meaning: Any, values: list[str]) -> str:
+    def _spread(self, op: Op, meaning: Any, values: list[str]) -> str:
         """Why the result is undefined. A select, or a mask of zeros, can discard an undefined operand."""
         if not self.tracking:
             return "None"
-        sources = instruction.operands[1:]
+        sources = op.operands[1:]
         reasons = [self.operands.undefined(source) for source in sources]
-        on_integers = all(re.fullmatch(r"[bsu]\d+|pred", part) for part in instruction.parts[1:])
-        if instruction.opcode == "selp":
+        on_integers = all(re.fullmatch(r"[bsu]\d+|pred", part) for part in op.parts[1:])
+        if op.opcode == "selp":
             return f"{_whole(reasons[2])} or ({reasons[0]} if {values[2]} else {reasons[1]})"
-        if on_integers and (count := _MOVES_BITS.get(instruction.opcode)):
+        if on_integers and (count := _MOVES_BITS.get(op.opcode)):
             code = meaning.code.format(*(f"x{n}" for n in range(count)), *values[count:])
             moved = self._through(code, sources[:count], meaning.sources)
             return f"{_whole(self.operands.undefined(*sources[count:]))} or {moved}"
-        if instruction.opcode == "mul" and instruction.parts[-1][0] in "su":
+        is_low = on_integers or (op.parts[1:2] == ["lo"] and len(op.parts) == 3)
+        if op.opcode == "mul" and op.parts[-1][0] in "su":
             (a, b), (x, y) = reasons, values
-            return _whole(f"(({a} if {b} or {y} else None) or ({b} if {x} else None))")
-        return _whole(self.operands.undefined(*sources))
+            reasons = [f"({a} if {b} or {y} else None)", f"({b} if {x} else None)"]
+        if is_low and op.parts[-1] != "pred" and (spread := _SPREADS.get(op.opcode)):
+            return f"(({' or '.join(reasons)}) and {spread}({mask(op.parts[-1])}, {', '.join(reasons)}))"
+        return _whole(f"({' or '.join(reasons)})" if set(reasons) - {"None"} else "None")
 
     def _through(self, code: str, sources: Sequence[Operand], kinds: Sequence[str]) -> str:
         """Which bits of `code` are undefined, where x0, x1, ... stand for the sources."""
@@ -68,9 +74,9 @@ class Registers(Base):
         )
         return f"({self.operands.undefined(*sources)} and through(lambda {variables}: {code}, {operands}))"
 
-    def _mov_(self, instruction: Instruction) -> Lines:
-        kind, (target, source) = instruction.parts[-1], instruction.operands
-        if len(instruction.parts) != 2:
+    def _mov_(self, op: Op) -> Lines:
+        kind, (target, source) = op.parts[-1], op.operands
+        if len(op.parts) != 2:
             raise Unsupported
         if isinstance(source, list):
             bits = width(kind) // len(source)
@@ -90,30 +96,30 @@ class Registers(Base):
             yield from self.pass_on(target, self.operands.undefined(source))
             yield self.write(target, kind, self.read(source, kind))
 
-    def _on_address(self, instruction: Instruction, kind: str, code: str) -> Lines:
-        target, source, *rest = instruction.operands
+    def _on_address(self, op: Op, kind: str, code: str) -> Lines:
+        target, source, *rest = op.operands
         yield from self.pass_on(target, self.operands.undefined(source, *rest))
         yield f"a = {self.read(source, 'u64')}"
         yield self.write(target, kind, code)
 
-    def _cvta_(self, instruction: Instruction) -> Lines:
+    def _cvta_(self, op: Op) -> Lines:
         code = "a"
-        if space_of(instruction) == "shared":
-            code = "a & 0xFFFFFFFF" if "to" in instruction.parts else f"(a & 0xFFFFFFFF) + {_SHARED_BASE}"
-        return self._on_address(instruction, instruction.parts[-1], code)
+        if op.space == Space.SHARED:
+            code = "a & 0xFFFFFFFF" if "to" in op.parts else f"(a & 0xFFFFFFFF) + {_SHARED_BASE}"
+        return self._on_address(op, op.parts[-1], code)
 
-    def _isspacep_(self, instruction: Instruction) -> Lines:
-        space = instruction.parts[1].removesuffix("::cta")
+    def _isspacep_(self, op: Op) -> Lines:
+        space = op.parts[1].removesuffix("::cta")
         if space not in _IS_IN_SPACE:
             raise Unsupported
-        return self._on_address(instruction, "pred", _IS_IN_SPACE[space])
+        return self._on_address(op, "pred", _IS_IN_SPACE[space])
 
-    def _mapa_(self, instruction: Instruction) -> Lines:
-        rank = self.read(instruction.operands[2], "u32")
-        return self._on_address(instruction, instruction.parts[-1], f"in_block(a, {rank})")
+    def _mapa_(self, op: Op) -> Lines:
+        rank = self.read(op.operands[2], "u32")
+        return self._on_address(op, op.parts[-1], f"in_block(a, {rank})")
 
-    def _getctarank_(self, instruction: Instruction) -> Lines:
-        return self._on_address(instruction, "u32", "owner_of(t, a)")
+    def _getctarank_(self, op: Op) -> Lines:
+        return self._on_address(op, "u32", "owner_of(t, a)")
 
 
 def _whole(reason: str) -> str:

@@ -1,60 +1,43 @@
-"""Tell that a run will never end, and say who waits for what."""
-
-from collections.abc import Callable, Hashable, Iterable
-from types import GeneratorType
-from typing import Any
+"""Say who waits for what, in a run that will never end."""
 
 from ..sim.ir.layout import GRID_COUNTER
 from ..sim.ir.site import Site
+from ..sim.machine import mbarriers
+from ..sim.machine.faults import EndlessLoop, Stuck
 from ..sim.machine.state import Block, Thread, lanes_of, mask_of
-from .report import Finding, Quote
+from ..sim.observers.trace import decode
+from .report import Finding, Kind, Quote
 from .words import element, numbered, quote, turned_away, who
 
-_MOST_STATES = 96  # a thread that passes through more than this is computing, not waiting
+_HOISTED = "If it waits on a plain variable, the compiler may have read that once, before the loop."
+_CHECK_THE_EXIT = "check the loop's exit condition. Read a flag that another thread sets with an atomic load."
 
 
-def state_of(t: Thread) -> Hashable:
-    """Where a thread is and what its registers hold, through all the calls that it is in."""
-    state: list[Any] = []
-    call: Any = t.steps
-    while isinstance(call, GeneratorType) and call.gi_frame:
-        state.append(call.gi_frame.f_lasti)
-        state += [value for value in call.gi_frame.f_locals.values() if isinstance(value, int | float)]
-        call = call.gi_yieldfrom
-    return tuple(state)
+def endless_loop(fault: EndlessLoop) -> Finding:
+    t = fault.thread
+    return Finding(
+        Kind.DEADLOCK,
+        "this loop has no way out",
+        quote(t, fault.site, f"{who(t)} loops here"),
+        f"In the compiled code nothing can end the loop, so the kernel never finishes. {_HOISTED}",
+        _CHECK_THE_EXIT,
+    )
 
 
-def proven(step_everyone: Callable[[], list[Thread] | None]) -> bool:
-    """Whether every thread that can run only revisits its states. The callback gives None on any progress."""
-    seen: dict[Thread, set[Hashable]] = {}
-    longest = calm = 0
-    while calm <= 2 * longest:
-        threads = step_everyone()
-        if threads is None or longest > _MOST_STATES:
-            return False
-        calm += 1
-        for t in threads:
-            states, state = seen.setdefault(t, set()), state_of(t)
-            if state not in states:
-                states.add(state)
-                longest, calm = max(longest, len(states)), 0
-    return True
-
-
-def describe(blocks: list[Block], unstarted: Iterable[int], sites: list[Site], budget: int = 0) -> Finding:
-    """The finding for blocks that are stuck; or, given the budget that they used up, may be."""
+def stuck(fault: Stuck) -> Finding:
+    blocks, sites, budget = fault.blocks, fault.sites, fault.budget
     if not budget and (finding := _unanswered_mask(blocks)):
         return finding
     quotes, looping = _who_waits(blocks, sites)
     if budget:
         return Finding(
-            "deadlock",
+            Kind.DEADLOCK,
             f"undecided: no thread finished in {budget:,} steps",
             quotes,
             "Either a loop never ends, or this launch is too much work to simulate.",
             "check the loop's exit condition, try a smaller input, or raise SYNCSCHOOL_MAX_STEPS.",
         )
-    if never := list(unstarted):
+    if never := fault.unstarted:
         why = (
             f"The GPU is full with {len(blocks):,} blocks, and none can finish. {len(never):,} more never "
             f"started ({numbered('block', never)}): a block gets a place only when another one ends."
@@ -67,24 +50,29 @@ def describe(blocks: list[Block], unstarted: Iterable[int], sites: list[Site], b
     else:
         why = "Every thread waits at a barrier that the others will never reach."
         fix = "make all participants reach the same barriers in the same order."
-        fix += " A barrier's thread count must be the number that come." * any(b.meetings for b in blocks)
-    return Finding("deadlock", "deadlock", quotes, why, fix)
+        if any(barrier.count for block in blocks for barrier in block.barriers.values()):
+            fix += " A barrier's thread count must be the number that come."
+    return Finding(Kind.DEADLOCK, "deadlock", quotes, why, fix)
 
 
 def _endless(t: Thread) -> tuple[str, str]:
     """Why this thread's loop does not end, and the usual fix."""
     why = "Memory has stopped changing, and every thread that can run goes round the same loop."
     if not _polls(t):
+        return f"{why} {_HOISTED}", _CHECK_THE_EXIT
+    if t.polled and t.polled[0].mbarrier:
         return (
-            f"{why} If it waits on a plain variable, the compiler may have read that once, before the loop.",
-            "check the loop's exit condition. Read a flag that another thread sets with an atomic load.",
+            "The phase that is waited for does not end, or the waiter has missed it: a parity tells only the "
+            "present phase from the one before.",
+            "make the arrivals of each phase add up to the mbarrier's count, and let no thread get more than "
+            "one phase ahead of those who wait.",
         )
     if _at_grid_sync(t):
         return (
             "grid.sync() waits for every block of the launch, and some block has exited or waits elsewhere.",
             "let every thread of every block make each call, and guard only the work with an if.",
         )
-    if t.polled and t.polled[0].swaps:
+    if t.polled and t.polled[0].operation in ("cas", "exch"):
         return (
             f"{why} If this is a lock, its holder has exited or is itself waiting.",
             "release a lock on every path and before any barrier, and take several locks in one fixed order.",
@@ -105,9 +93,9 @@ def _at_grid_sync(t: Thread) -> bool:
 
 
 def _blocked(block: Block) -> list[Thread]:
-    at_barriers = [*block.waiting.values(), *(meeting.waiting for meeting in block.meetings.values())]
+    at_barriers = [barrier.waiting for barrier in block.barriers.values()]
     in_warps = [waiting for warp in block.warps for waiting in warp.waiting.values()]
-    at_cluster = [t for t in block.cluster.meeting.waiting if t.block is block]
+    at_cluster = [t for t in block.cluster.barrier.waiting if t.block is block]
     return [t for waiting in (*at_barriers, *in_warps, at_cluster) for t in waiting]
 
 
@@ -130,7 +118,8 @@ def _who_waits(blocks: list[Block], sites: list[Site]) -> tuple[list[Quote], lis
             note = f"{subject} wait{s} for the other blocks"
         elif t.polled and t.polled[0] is site:
             _, region, offset = t.polled
-            value = site.layout.unpack_from(region.data, offset)[0]
+            value = decode(site, region, bytes(region.data[offset : offset + site.size]))
+            value = mbarriers.State.of(value) if site.mbarrier else value
             if len({m.polled[1:] for m, _ in members if m.polled}) > 1:
                 subject, s = f"{subject} poll; {who(t)}", "s"
             note = f"{subject} poll{s} {element(t, site, region, offset)}, which is {value}"
@@ -151,7 +140,7 @@ def _unanswered_mask(blocks: list[Block]) -> Finding | None:
                 t, other = waiting[0], warp.threads[lanes_of(missing)[0]]
                 came, absent = (numbered("lane", lanes_of(m)) for m in (mask_of(waiting), missing))
                 return Finding(
-                    "warp-mask",
+                    Kind.WARP_MASK,
                     f"a {t.site.action} waits for lanes that never come",
                     quote(t, t.site, f"called by {came} of warp {warp.rank}")
                     + quote(other, other.site, f"{who(other)} waits here")

@@ -1,0 +1,97 @@
+"""Check a launch: run it under each schedule that could tell something new."""
+
+import zlib
+from collections.abc import Iterator
+from itertools import count
+
+from ..diagnostics.findings import tidy
+from ..diagnostics.launches import bad_launch
+from ..diagnostics.report import Finding, Report
+from ..errors import LaunchError
+from ..program import Program
+from ..sim.job import Job
+from ..sim.machine.schedules import FIRST_RANDOM_LAG, SCHEDULES, WEAK_SEEDS, for_seed
+from .observed import Observed
+
+_LONG_RUN = 250_000  # steps, past which further schedules are tried only if they can tell something new
+_LARGE_LAUNCH = 16_384  # threads
+_SEARCH = 40_000  # steps for runs with random lags, each of which counts as
+_OVERHEAD = 150  # this many more, and one for each kB of its arrays
+
+
+def check(job: Job, seed: int) -> Report:
+    try:
+        job.require_fit()
+    except LaunchError as error:
+        return refusal(job.program, error, job.launch.cooperative)
+    return _Check(job, seed).report()
+
+
+def refusal(program: Program, error: LaunchError, cooperative: bool = False) -> Report:
+    """The report on a launch that cannot start."""
+    return Report(program.name, [bad_launch(program, str(error), cooperative)], [])
+
+
+class _Check:
+    def __init__(self, job: Job, seed: int) -> None:
+        self.job, self.seed = job, seed
+        self.findings: list[Finding] = []
+        self.tracking = self.could_be_reordered = self.is_settled = False
+        self.cost = 0  # of the latest run
+        self.results: dict[
+            int, set[int]
+        ] = {}  # the checksums that each array ends with, where no read is stale
+        self.suspects: list[tuple[Finding, dict[int, int]]] = []  # stale reads, and how their runs ended
+
+    def report(self) -> Report:
+        tried = []
+        for seed in self._seeds():
+            self._run(seed)
+            tried.append((for_seed(seed).name, seed))
+        if not self._has_error:
+            self.findings += [stale for stale, results in self.suspects if self._is_unusual(results)][:1]
+        return Report(self.job.program.name, tidy(self.findings), tried)
+
+    @property
+    def _has_error(self) -> bool:
+        return any(finding.severity == "error" for finding in self.findings)
+
+    def _seeds(self) -> Iterator[int]:
+        seeds = list(range(self.seed, self.seed + len(SCHEDULES)))
+        if self.job.threads >= _LARGE_LAUNCH:
+            # Its first run may be its only one, and lockstep, which changes thread at every step, is slow.
+            seeds.sort(key=lambda each: for_seed(each).name == "lockstep")
+        for seed in seeds:
+            yield seed
+            if self.is_settled:
+                return
+        spent, random_lags = 0, count(FIRST_RANDOM_LAG - 1000 * abs(self.seed), -1)
+        fixed_lags = iter(WEAK_SEEDS)
+        while self.could_be_reordered and not self._has_error:
+            seed = next(fixed_lags, 0)
+            spent += 0 if seed else self.cost
+            if spent > _SEARCH:
+                return
+            yield seed or next(random_lags)
+
+    def _run(self, seed: int) -> None:
+        observed = Observed.of(self.job, seed, self.tracking)
+        run = observed.run
+        self.findings += observed.findings
+        self.tracking = observed.tracking
+        self.could_be_reordered |= observed.signals.could_be_reordered
+        self.is_settled = run.steps > _LONG_RUN and (self._has_error or not run.code.depends_on_order)
+        arrays = {window: region for window, region in run.machine.heap.items() if region.views}
+        self.cost = run.steps + _OVERHEAD + sum(region.size for region in arrays.values()) // 1000
+        if self.could_be_reordered:
+            results = {
+                window: zlib.crc32(region.data) for window, region in arrays.items() if not region.is_input
+            }
+            for window, checksum in () if run.schedule.lag.stale else results.items():
+                self.results.setdefault(window, set()).add(checksum)
+            if stale := observed.stale_read(after_signal=True):
+                self.suspects.append((stale, results))
+
+    def _is_unusual(self, results: dict[int, int]) -> bool:
+        """Whether an array differs that every order of threads leaves the same."""
+        return any(len(usual) == 1 and results[window] not in usual for window, usual in self.results.items())

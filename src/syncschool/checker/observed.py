@@ -1,0 +1,102 @@
+"""One run with every check listening."""
+
+from contextlib import suppress
+
+from ..diagnostics.findings import Findings, describe
+from ..diagnostics.report import Finding
+from ..diagnostics.words import declares_floats
+from ..sim.job import Job
+from ..sim.limits import limit
+from ..sim.machine.faults import AtSite, FailedAssertion, Fault, Trap
+from ..sim.observers.aliases import Aliases
+from ..sim.observers.evidence import Evidence
+from ..sim.observers.meetings import Meetings
+from ..sim.observers.races import Race, Races
+from ..sim.observers.read_only import ReadOnly
+from ..sim.observers.signals import Signals
+from ..sim.observers.stale import Lack, StaleRead, StaleReads
+from ..sim.observers.trace import Recorder
+from ..sim.observers.undefined import UndefinedValues
+from ..sim.run import Run
+
+
+class _Halt(Exception):
+    """Nothing that the run could still do would mean anything."""
+
+
+class Observed:
+    def __init__(self, job: Job, seed: int, tracking: bool, tracing: bool) -> None:
+        self.run = Run(job, seed, keeps_order=True, in_place=False, tracking=tracking)
+        self.tracking, self._program = tracking, job.program
+        self.races: list[tuple[int, int]] = []  # the times of every racing pair, if it is traced
+        self._found = Findings()
+        machine, sites = self.run.machine, self.run.code.sites
+        self.signals = Signals(machine)
+        self._stale = StaleReads(machine, self.signals)
+        self._undefined = UndefinedValues(machine, self._note, tracking)
+        Meetings(machine, self._note, sites)
+        Races(machine, self._note, self.signals)
+        ReadOnly(machine, self._note, sites)
+        Aliases(machine, self._note, sites)
+        most = limit("SYNCSCHOOL_MAX_EVENTS")
+        self.recorder = (
+            Recorder(machine, most, lambda name: declares_floats(job.program, name)) if tracing else None
+        )
+        self._go()
+        self.findings = [self._signed(finding) for finding in self._found.values()]
+
+    @classmethod
+    def of(cls, job: Job, seed: int, tracking: bool = False, tracing: bool = False) -> "Observed":
+        """Undefined values are slow to follow, so that is done only where some are seen to arise."""
+        first = cls(job, seed, tracking, tracing)
+        return cls(job, seed, True, tracing) if first._needs_tracking else first
+
+    def stale_read(self, after_signal: bool = False) -> Finding | None:
+        """The likeliest cause, if the results are wrong."""
+        stale = self._stale.likeliest(None)
+        if stale and (stale.handover or not after_signal):
+            return self._signed(describe(stale, self._program))
+        return None
+
+    @property
+    def _needs_tracking(self) -> bool:
+        return self._undefined.has_arisen and not self.tracking
+
+    def _go(self) -> None:
+        with self.run.rounds(self._undefined) as rounds, suppress(_Halt):
+            try:
+                for _ in rounds:
+                    if self._needs_tracking:
+                        return
+            except Fault as fault:
+                self._found[Fault] = describe(fault, self._program, self._cause_of_fault(fault))
+
+    def _note(self, evidence: Evidence) -> None:
+        if self.recorder and isinstance(evidence, Race):
+            self.races.append((evidence.first.time, evidence.second.time))
+        self._found.add(evidence, lambda each: describe(each, self._program, self._cause_of(each)))
+        if evidence.is_fatal:
+            raise _Halt
+
+    def _cause_of_fault(self, fault: Fault) -> StaleRead | None:
+        if not isinstance(fault, AtSite) or not (stale := self._stale.likeliest(fault.thread)):
+            return None
+        is_near = stale.read.thread.block is fault.thread.block and stale.handover
+        return stale if is_near or isinstance(fault, FailedAssertion | Trap) else None
+
+    def _cause_of(self, evidence: Evidence) -> StaleRead | None:
+        """Two threads are both inside a lock, because one of them missed the other's claim to it."""
+        if not isinstance(evidence, Race) or evidence.lacks_acquire:
+            return None
+        pair = {evidence.first.thread.block, evidence.second.thread.block}
+        for t in (evidence.second.thread, evidence.first.thread):
+            stale = self._stale.likeliest(t)
+            if stale and stale.read.site.decides and stale.read.site.order:
+                is_between_them = {stale.read.thread.block, stale.missed.thread.block} == pair
+                if is_between_them and stale.lack == Lack.STORE_THEN_LOAD:
+                    return stale
+        return None
+
+    def _signed(self, finding: Finding) -> Finding:
+        finding.seed, finding.schedule = self.run.seed, self.run.schedule.name
+        return finding

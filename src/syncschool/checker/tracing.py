@@ -1,0 +1,61 @@
+"""The record of one simulated run, from which pictures are drawn and exercises judged."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..arguments import host_buffers
+from ..diagnostics.findings import tidy
+from ..diagnostics.report import Finding, Report
+from ..errors import LaunchError
+from ..launch import Dim3, Launch, Limits
+from ..sim.job import Job
+from ..sim.machine.schedules import SCHEDULES, WEAK_SEEDS
+from ..sim.observers.trace import Event
+from .observed import Observed
+
+
+@dataclass(frozen=True, repr=False)
+class Trace:
+    kernel: str
+    source: list[str]
+    launch: Launch
+    gpu: Limits
+    schedule: str
+    seed: int
+    events: list[Event]
+    args: tuple[Any, ...]  # copies of the arguments, as the run left them
+    report: Report
+    races: list[tuple[int, int]]  # the times of every racing pair, where the report has one for each fault
+    cluster: Dim3
+    parameters: list[str]  # the author's name for each PTX parameter; a Numba array takes several
+    variables: dict[str, bytes]  # __device__ variables, as the run left them
+    further_seeds: tuple[int, ...]  # runs with weak memory that could end otherwise than this one
+    stale_read: Finding | None  # the likeliest cause, if this run's results are wrong
+
+    def __repr__(self) -> str:
+        return f"<Trace of {self.kernel}: {len(self.events):,} events, {self.schedule}, seed {self.seed}>"
+
+
+def trace(job: Job, seed: int, args: tuple[Any, ...]) -> Trace:
+    """The job's arrays are `args`, and get the results."""
+    observed = Observed.of(job, seed, tracing=True)
+    run, program, name = observed.run, job.program, observed.run.schedule.name
+    assert observed.recorder
+    for window, buffer in enumerate(host_buffers(job.arguments), run.code.layout.first_array):
+        buffer.scatter(np.frombuffer(run.machine.heap[window].data, np.uint8), job.arguments)
+    return Trace(
+        program.name, program.source, job.launch, job.gpu, name, seed, observed.recorder.events(), args,
+        Report(program.name, tidy(observed.findings), [(name, seed)]), observed.races, program.cluster,
+        program.parameter_names, run.variables(), WEAK_SEEDS if observed.signals.could_be_reordered else (),
+        observed.stale_read(),
+    )  # fmt: skip
+
+
+def seed_of(schedule: str, seed: int) -> int:
+    """The first seed, from the given one on, that picks the named schedule."""
+    names = [each.name for each in SCHEDULES]
+    if schedule not in names:
+        raise LaunchError(f"There is no schedule called {schedule!r}. Choose from {', '.join(names)}.")
+    return seed + (names.index(schedule) - seed) % len(names)

@@ -1,0 +1,148 @@
+"""Put faults of memory into words, races apart."""
+
+from ..sim.ir.ops import Space
+from ..sim.ir.site import Action
+from ..sim.machine.faults import AbsentBlock, BadAddress, StackOverflow
+from ..sim.observers.aliases import Overwritten
+from ..sim.observers.read_only import CachedRead, UnsetConstant
+from ..sim.observers.undefined import UndefinedUse, Unwritten
+from .barriers import absent_lane
+from .report import Finding, Kind
+from .words import block_name, deed, element, quote, verb, who
+
+
+def bad_address(fault: BadAddress) -> Finding:
+    t, site, region, address = fault.thread, fault.site, fault.region, fault.address
+    offset, size = (address & region.mask) - region.start, site.element_size
+    quotes = quote(t, site, f"{who(t)} {verb(site)}")
+
+    def finding(title: str, why: str, fix: str) -> Finding:
+        return Finding(Kind.OUT_OF_BOUNDS, title, quotes, why, fix, variable=region.name)
+
+    if not region.space:
+        return finding(
+            "null pointer" if address < 4096 else "wild pointer",
+            "The address is not in or near any argument or variable of this launch.",
+            "check how the pointer and its index were computed. An unsigned index below zero is huge.",
+        )
+    name = element(t, site, region, offset)
+    if offset < 0 or offset + site.size > region.size:
+        unit = size if region.dtype is None else region.dtype.itemsize
+        extent = f"{region.size // unit:,} elements of {unit} bytes"
+        if region.space == Space.LOCAL:
+            why = f"It is at byte {offset:,}; the thread's local arrays take {region.size:,} bytes."
+        else:
+            why = f"{region.name} has {extent}." + (
+                f" This access takes {site.size}." if site.size > unit else ""
+            )
+        fix = "check the index against the length; the last block or warp is often only partly filled."
+        if offset < 0:
+            fix = "see what takes the index below zero: often thread 0's neighbour, or a signed type."
+        elif region.space in (Space.LOCAL, Space.CONST):
+            fix = "size the array for the largest index, or mend the index."
+        elif region.space == Space.SHARED:
+            fix = "size the array for the block that is launched, or mend the index."
+            if region.size == t.machine.launch.shared_mem:
+                why += f" Its size comes from the launch: shared_mem={region.size}."
+                fix = "pass shared_mem in bytes, enough for every element, or mend the index."
+        space = "constant" if region.space == Space.CONST else region.space
+        return finding(f"out of bounds in {space} memory, {name}", why, fix)
+    if offset % site.size:
+        return finding(
+            f"misaligned access in {region.space} memory, {name}",
+            f"An access of {site.size} bytes must start at a multiple of that; this is at byte {offset:,}.",
+            "align the data, or use narrower accesses at its edges.",
+        )
+    return finding(f"write to constant memory, {name}", "A kernel can only read it.", "make it __device__.")
+
+
+def absent_block(fault: AbsentBlock) -> Finding:
+    t, site, owner = fault.thread, fault.site, fault.owner
+    state, when = ("has exited", "before any block exits") if owner.started else ("has not started", "first")
+    return Finding(
+        Kind.RACE,
+        f"race with the lifetime of a block's shared memory: {block_name(t, owner)} {state}",
+        quote(t, site, f"{who(t)} {verb(site)}"),
+        "A block's shared memory exists only while that block runs, and nothing here ensures that it does.",
+        f"cluster.sync() {when}.",
+    )
+
+
+def undefined_use(use: UndefinedUse) -> Finding:
+    finding = _unwritten(use.origin) if isinstance(use.origin, Unwritten) else absent_lane(use.origin)
+    finding.quotes += quote(use.thread, use.site, f"{who(use.thread)} {use.how}")
+    return finding
+
+
+def _unwritten(origin: Unwritten) -> Finding:
+    (t, time, site), region, offset = origin
+    fix = "write every element that will be read, padding included, or skip the ones past the end."
+    if site.rewrite or site.action == Action.UPDATE:
+        fix = "give every element a starting value before anything adds to it"
+        fix += ", with a barrier in between." if region.space == Space.SHARED else "."
+    return Finding(
+        Kind.UNINITIALIZED_READ,
+        f"uninitialized read of {region.space} memory, {element(t, site, region, offset)}",
+        quote(t, site, f"{who(t)} {verb(site)}"),
+        f"Nothing has written it. {region.space.capitalize()} memory starts with whatever was left there.",
+        fix,
+        variable=region.name,
+        times=(time,),
+    )
+
+
+def unset_constant(evidence: UnsetConstant) -> Finding:
+    (t, time, site), region = evidence.read, evidence.region
+    return Finding(
+        Kind.UNINITIALIZED_READ,
+        f"read of constant memory that nothing has set, {element(t, site, region, evidence.offset)}",
+        deed(evidence.read),
+        f"{region.name} has no initialiser, and a Kernel cannot set it from the host. So it holds zeros, and "
+        "this run says nothing of the values that it is meant to hold.",
+        "give it an initialiser, or pass the values as an argument.",
+        "warning",
+        region.name,
+        (time,),
+    )
+
+
+def cached_read(evidence: CachedRead) -> Finding:
+    (t, time, site), region = evidence.read, evidence.region
+    return Finding(
+        Kind.RACE,
+        f"read-only load of data written in this launch, {element(t, site, region, evidence.offset)}",
+        deed(evidence.write) + quote(t, site, f"{who(t)} reads through the read-only cache"),
+        "That cache is not kept up to date while a kernel runs, so the read can be stale whatever barriers "
+        "and fences come before it. __ldg uses it, and so may any load through a const __restrict__ pointer.",
+        "read it with an ordinary load: drop the __ldg, or the __restrict__.",
+        variable=region.name,
+        times=(evidence.write.time, time),
+    )
+
+
+def overwritten(evidence: Overwritten) -> Finding:
+    steps = (evidence.lost, "writes"), (evidence.write, "overwrites that through"), (evidence.read, "reads")
+    program = evidence.read.thread.machine.program
+    lost, other = (program.variable_name(each.site.array) for each in (evidence.lost, evidence.write))
+    return Finding(
+        Kind.OUT_OF_BOUNDS,
+        f"{other} overwrites {lost} in dynamic shared memory",
+        [
+            line
+            for (t, _, site), words in steps
+            for line in quote(t, site, f"{who(t)} {words} {program.variable_name(site.array)}")
+        ],
+        "Every extern __shared__ array starts at the same address, so these two are the same memory.",
+        f"declare one array, and let {other} be a pointer to where {lost} ends. shared_mem must hold both.",
+        "error" if evidence.is_certain else "warning",
+        evidence.region.name,
+        (evidence.lost.time, evidence.write.time),
+    )
+
+
+def stack_overflow(fault: StackOverflow) -> Finding:
+    t, site = fault.thread, fault.site
+    quotes = quote(t, site, f"{who(t)} is here")
+    return Finding(
+        Kind.OUT_OF_BOUNDS, "stack overflow", quotes, "Calls nest hundreds deep.", "end the recursion."
+    )

@@ -1,0 +1,353 @@
+"""Put a race into words: who, where, why nothing orders them, and what mends it."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ..sim.ir.ops import Scope, Space
+from ..sim.ir.purposes import Purpose
+from ..sim.ir.site import Action
+from ..sim.machine.state import Thread
+from ..sim.observers.conflicts import Conflict
+from ..sim.observers.evidence import Access
+from ..sim.observers.races import Race
+from .report import Finding, Kind
+from .words import deed, element, quote
+
+_NO_ORDER = (Action.SHUFFLE, Action.VOTE, Action.MATCH, Action.REDUX)
+
+
+class Advice(NamedTuple):
+    why: str
+    fix: str
+    is_cause: bool = False  # of the other races
+
+
+def race(race: Race) -> Finding:
+    a, b = race.first.thread, race.second.thread
+    why, fix, is_cause = next(filter(None, (cause(race) for cause in _CAUSES)))
+    if race.bypasses_cache:
+        why += " Because that access bypasses the cache it works on today's GPUs, but nothing promises that."
+    if axes := _only_other_axes(a, b):
+        why += f" The two threads differ only in {axes}."
+    quotes = deed(race.first) + deed(race.second)
+    if a.warp is b.warp and a.warp.parted_at and not race.in_flight:
+        quotes += quote(a, a.warp.parted_at, "sees only some of the warp")
+        why += " __activemask() gives the lanes that happen to be together; the rest may come separately."
+        fix = "take the mask from __ballot_sync before the lanes can part, so that all agree on it."
+    title = f"race in {race.region.space} memory, {element(b, race.second.site, race.region, race.cell)}"
+    severity, times = "warning" if race.is_mild else "error", (race.first.time, race.second.time)
+    return Finding(Kind.RACE, title, quotes, why, fix, severity, race.region.name, times, is_cause)
+
+
+def _read_and_write(race: Race) -> tuple[Access | None, Access]:
+    first, second = race.first, race.second
+    if first.site.action == Action.READ:
+        return first, second
+    return (second if second.site.action == Action.READ else None), first
+
+
+def _copy(race: Race) -> Advice | None:
+    copy, other = race.first, race.second
+    if not copy.site.copies:
+        return None
+    if not race.in_flight:
+        return Advice(
+            "The first thread has waited for its copy, but that wait covers no other thread.",
+            f"{_barrier(copy.thread, other.thread)} after the wait, and before the second access.",
+        )
+    if copy.site.action == Action.READ:
+        why = "The copy is still in flight, so it may read its source before this write or after it."
+    elif other.site.action == Action.READ:
+        why = "The copy is still in flight, so its data may not have arrived."
+    else:
+        why = "The copy is still in flight, so it may land before this write or after it."
+    return Advice(
+        f"{why} A barrier does not wait for copies, and a wait covers only groups committed before it.",
+        "commit, then wait for the copy in the thread that started it"
+        + ("." if copy.thread is other.thread else ". Only then can a barrier pass it on to other threads."),
+    )
+
+
+def _narrow_atomics(race: Race) -> Advice | None:
+    if race.conflict != Conflict.OUT_OF_SCOPE:
+        return None
+    return Advice(
+        "Both are atomic, but the scope of one does not reach the other thread.",
+        "use device scope: atomicAdd« and not atomicAdd_block, or cuda::thread_scope_device».",
+    )
+
+
+def _read_beside_atomic(race: Race) -> Advice | None:
+    read, write = _read_and_write(race)
+    if not read or not write.site.atomic or race.lacks_acquire:
+        return None
+    if read.site.purpose == Purpose.FILTER:
+        return Advice(
+            "This test only saves an atomic, which looks at the cell again, so an old value does no harm on "
+            "today's GPUs. It is a common idiom, but by the rules a plain read beside an atomic is a race.",
+            "drop the test«, or make its read volatile or a relaxed atomic load».",
+        )
+    if read.site.rewrite and read.site.rewrite.is_update:
+        return Advice(
+            "The thread reads the cell and then updates it atomically. Those are two steps, and another "
+            "thread's update can come between them. No barrier makes them one.",
+            "one atomic for the whole update, using the old value that it returns: atomicAdd or atomicMax, "
+            "or else a loop round atomicCAS.",
+        )
+    if read.site.purpose == Purpose.TEST and not read.site.order:
+        return Advice(
+            "The read is plain, so the compiler may keep an old value in a register, and an atomic is safe "
+            "only against other atomics.",
+            f"to test the final value, read it after {_barrier(read.thread, write.thread)}. To wait for a "
+            "value, poll it with an atomic: atomicAdd of 0« or an atomic load».",
+        )
+    updated = read.thread.polled
+    if updated and updated[0] is write.site and updated[1:] == (race.region, race.cell):
+        return Advice(
+            "The thread updates the cell atomically and then reads it. By then any number of other threads "
+            "may have updated it too.",
+            "for this thread's own place, use the value that the atomic returns. For the final total, "
+            f"read it after {_barrier(read.thread, write.thread)}.",
+        )
+    if race.conflict == Conflict.WARNING:
+        return Advice(
+            "PTX lets a volatile read run beside atomics, but it may get the value from before any of them.",
+            f"if it must see them all, {_barrier(read.thread, write.thread)} between the two.",
+        )
+    return None
+
+
+def _store_beside_atomic(race: Race) -> Advice | None:
+    sites = race.first.site, race.second.site
+    if {site.action for site in sites} != {Action.WRITE, Action.UPDATE}:
+        return None
+    if race.lacks_acquire and race.second.site.action == Action.WRITE:
+        return None
+    if any(site.operation in ("cas", "exch") or site.purpose == Purpose.POLL for site in sites):
+        return None
+    a, b = race.first.thread, race.second.thread
+    fix = f"{_barrier(a, b)} between the store and the atomics."
+    storer = a if sites[0].action == Action.WRITE else b
+    if (race.region, race.cell) in race.signals.of[storer.block].sightings:
+        fix = "count upwards and never reset; or reset, __threadfence(), and only then let the others go on."
+    elif a.block is not b.block and race.region.space == Space.GLOBAL:
+        fix = (
+            "set the cell before the launch or in a launch of its own, or put a grid barrier between the two."
+        )
+    return Advice(
+        "The store can land before or after the atomic, and if after, the update is lost. An atomic is safe "
+        "only against other atomics"
+        + (", and volatile does not make one." if any(s.volatile for s in sites) else "."),
+        fix,
+    )
+
+
+def _volatile_signal(race: Race) -> Advice | None:
+    if race.conflict != Conflict.WARNING:
+        return None
+    return Advice(
+        "The volatile value only decides a branch. That is safe if an old value does no harm, as with a hint "
+        "to stop early. It orders nothing.",
+        "say so with atomics«, such as a relaxed cuda::atomic_ref», and fence on each side if data follows.",
+    )
+
+
+def _no_acquire(race: Race) -> Advice | None:
+    if not race.lacks_acquire or race.second.site.action == Action.UPDATE:
+        return None
+    if _is_too_narrow(race):
+        return _narrow_fence(race)
+    why = (
+        "The first thread fenced and then signalled. The signal was seen, but no fence follows it on the "
+        "second thread's side, so its access may still come first."
+    )
+    sightings = race.signals.of[race.second.thread.block].sightings.values()
+    if any(
+        seen.access.site.action == Action.UPDATE and seen.access.site.purpose != Purpose.POLL
+        for seen in sightings
+    ):
+        why += (
+            " NVIDIA's own last-block samples leave this fence out. We are stricter, because the PTX memory "
+            "model promises the order only with a fence on each side."
+        )
+    return Advice(
+        why, "__threadfence() after the ticket or flag is read«, or read it with memory_order_acquire»."
+    )
+
+
+def _no_acknowledgement(race: Race) -> Advice | None:
+    if not race.lacks_answer:
+        return None
+    return Advice(
+        "The reader waits for the writer's signal, but the writer does not wait for the reader. Nothing "
+        "acknowledges that one value has been read before the next replaces it.",
+        "a second signal the other way: each reader acknowledges after its read, and the writer waits for "
+        "them all before it writes again.",
+    )
+
+
+def _broken_handover(race: Race) -> Advice | None:
+    """The second thread, or its block, has gone by a flag, a ticket or a lock."""
+    (a, time, a_site), (b, _, b_site) = race.first, race.second
+    if a.machine.program.syncs_grid or a_site.signals or b_site.signals:
+        return None
+    if a.block is b.block:
+        waited = bool(b.polled and b.polled[0].decides and b.polled[0].signals)
+    else:
+        listened = race.signals.of[b.block].listened
+        waited = listened and race.region.space == Space.GLOBAL and not _is_too_narrow(race)
+    signalled_at = race.signals.of[a.block].signalled_at
+    if not waited or not signalled_at:
+        return None
+    if signalled_at <= time:
+        why = "The second thread goes by a flag or counter, but no signal has followed the first access yet."
+    else:
+        why = (
+            "A signal follows the first access, but that access is not ordered before it, so the signal can "
+            "arrive first. A fence covers its own thread, and others only through a barrier before it."
+        )
+    return Advice(
+        why,
+        "in order: the access, a barrier if another thread signals, __threadfence(), the signal. "
+        "Then on the other side: wait for the signal, __threadfence(), a barrier, the access.",
+    )
+
+
+def _plain_flag(race: Race) -> Advice | None:
+    read, write = _read_and_write(race)
+    if not read or read.site.order or write.site.order or not read.site.waits:
+        return None
+    return Advice(
+        "One thread waits for the other's write, but the flag is an ordinary variable. So the compiler may "
+        "read it once, before the loop, or drop the loop.",
+        "write and read the flag with atomics, and put __threadfence() before the one and after the other.",
+        is_cause=True,
+    )
+
+
+def _exited(race: Race) -> Advice | None:
+    (a, time, _), b = race.first, race.second.thread
+    has_exited = not a.warp.live >> a.lane & 1
+    if a.block is not b.block or not has_exited or not a.left <= time < b.block.barrier_time:
+        return None
+    return Advice(
+        "The first thread exited without coming to the barrier. A barrier orders only those who take part.",
+        "let that thread reach the barrier before it returns.",
+    )
+
+
+def _lost_update(race: Race) -> Advice | None:
+    a, b = race.first.site, race.second.site
+    if not (a.rewrite and b.rewrite and a.rewrite.places == b.rewrite.places):
+        return None
+    turns = _barrier(race.first.thread, race.second.thread)
+    return Advice(
+        "Each thread reads this one location and then writes it. Both can read the same old value, and "
+        "then one of the two updates is lost.",
+        f"an atomic such as atomicAdd or atomicMax. If they are meant to take turns, {turns} between them.",
+    )
+
+
+def _same_store(race: Race) -> Advice | None:
+    if race.first.site is not race.second.site or race.first.site.action != Action.WRITE:
+        return None
+    fix = "give each thread its own location, let only one write, or use an atomic such as atomicAdd."
+    if axes := _only_other_axes(race.first.thread, race.second.thread):
+        fix = f"make the index, or the test that picks the writer, depend on {axes}."
+        fix += "« A library such as CUB must be told the block's shape.»"
+    return Advice(
+        "Both threads write this one location, and which write lands last is not defined. That is a "
+        "race even where the two values are equal.",
+        fix,
+    )
+
+
+def _narrow_fence(race: Race) -> Advice | None:
+    if not _is_too_narrow(race) or race.region.space != Space.GLOBAL:
+        return None
+    return Advice(
+        "They are in different blocks. A fence or atomic of block scope orders nothing between blocks.",
+        "device scope on both sides: __threadfence() and atomicAdd«, or cuda::thread_scope_device».",
+    )
+
+
+def _no_barrier(race: Race) -> Advice:
+    (a, _, a_site), (b, _, b_site) = race.first, race.second
+    note = ""
+    if a_site.volatile or b_site.volatile:
+        note = " volatile forces the accesses to happen, not their order."
+    elif a_site.signals != b_site.signals:
+        note = " An atomic is safe only against other atomics."
+    if a.block is b.block:
+        if a_site.action == Action.READ and a_site.signals == b_site.signals:
+            note += " The write can come before the read has happened."
+        return _within_block(a, b, note + _mistaken_for_barrier(race))
+    if a.block.cluster is b.block.cluster:
+        why = f"They are in different blocks of a cluster, and nothing orders them.{note}"
+        return Advice(why, "cluster.sync() between the two.")
+    if a.machine.program.syncs_grid:
+        if not note and Action.READ in (a_site.action, b_site.action):
+            note = " Either the read comes too early, or the buffer is reused too soon."
+        return Advice(
+            f"They are in different blocks, with no grid barrier between the two accesses.{note}",
+            "grid.sync() between the two. A buffer that a loop reuses needs one after the reads as well, "
+            "or two buffers that take turns.",
+        )
+    return _narrow_fence(race) or Advice(
+        f"They are in different blocks, and nothing orders one block against another.{note}",
+        "a second launch, grid.sync() in a cooperative launch, or an atomic flag with a fence on each side.",
+    )
+
+
+def _within_block(a: Thread, b: Thread, note: str) -> Advice:
+    if a.warp is b.warp:
+        return Advice(
+            f"Both are in warp {a.warp.rank} and nothing orders them.{note}",
+            "a barrier between the two: __syncthreads() where the whole block comes to it, or __syncwarp() "
+            "if they always share a warp.",
+        )
+    return Advice(
+        f"They are in warps {a.warp.rank} and {b.warp.rank}, with no block barrier between the two "
+        f"accesses.{note}",
+        "__syncthreads() between the two. A buffer that a loop reuses needs one after the reads as well.",
+    )
+
+
+# The first that fits is the explanation.
+_CAUSES: tuple[Callable[[Race], Advice | None], ...] = (
+    _copy, _narrow_atomics, _read_beside_atomic, _store_beside_atomic, _volatile_signal, _no_acknowledgement,
+    _plain_flag, _no_acquire, _exited, _broken_handover, _lost_update, _same_store, _no_barrier,
+)  # fmt: skip
+
+
+def _is_too_narrow(race: Race) -> bool:
+    pair = race.first, race.second
+    return pair[0].thread.block is not pair[1].thread.block and any(
+        race.signals.of[t.block].used_narrow_scope or site.scope < Scope.DEVICE for t, _, site in pair
+    )
+
+
+def _barrier(a: Thread, b: Thread) -> str:
+    if a.block is b.block:
+        return "__syncthreads()"
+    return "cluster.sync()" if a.block.cluster is b.block.cluster else "the end of the launch or grid.sync()"
+
+
+def _only_other_axes(a: Thread, b: Thread) -> str:
+    if a.block is not b.block or a.index[0] != b.index[0]:
+        return ""
+    return " and ".join(f"threadIdx.{axis}" for n, axis in enumerate("xyz") if a.index[n] != b.index[n])
+
+
+def _mistaken_for_barrier(race: Race) -> str:
+    """What the second thread has passed between the two accesses that looks like a barrier and is none."""
+    (a, _, a_site), (b, _, b_site) = race.first, race.second
+    low, high = sorted((a_site.pc, b_site.pc))
+    latest = getattr(b, "site", a_site)
+    if a.warp is b.warp and low < latest.pc < high and latest.action in _NO_ORDER:
+        return f" A {latest.action} makes lanes meet, but it orders no memory."
+    if low < latest.pc < high and latest.action == Action.SYNCWARP:
+        return " __syncwarp() holds only the lanes in its mask."
+    if b.released and not race.signals.of[b.block].signalled_at:
+        return " A fence makes no thread wait for another."
+    return ""

@@ -1,0 +1,60 @@
+"""All that is known of a function before it runs."""
+
+from collections import defaultdict
+from functools import cached_property, lru_cache
+
+from ... import ptx
+from ...program import Program
+from .flow import Flow
+from .hoisting import Hoisted, hoisted
+from .ops import Op, Space
+from .purposes import Purposes
+from .values import Values
+
+
+class Function:
+    def __init__(self, source: ptx.Function, module: ptx.Module) -> None:
+        self.source, self.body, self._module = source, source.body, module
+        self.flow = Flow(self.body)
+        self.values = Values(self.flow)
+        self.purposes = Purposes(self.flow, self.values)
+        loads = (op for block in self.flow.place for op in self.flow.blocks[block])
+        self.hoisted = {op: path for op in loads if (path := hoisted(op, self.flow, self.values))}
+        self.hoisted_through: dict[Op, list[Hoisted]] = defaultdict(list)
+        for path in self.hoisted.values():
+            for op in (*path.steps, *path.used_at):
+                self.hoisted_through[op].append(path)
+
+    @cached_property
+    def written_symbols(self) -> set[str]:
+        """The parameters and variables that it may write through, or whose address it lets out."""
+        writes = (op for op in self.flow.ops if op.opcode in ("st", "mbarrier") or op.is_update)
+        # A parameter that is not simply loaded has had its address taken.
+        taken = (op for op in self.flow.ops if op.opcode == "mov" and self._is_parameter(op.sources[0]))
+        return self.values.origins(name for op in (*writes, *taken) for name in op.sources)
+
+    def is_from(self, op: Op, header: str) -> bool:
+        return any(self._module.files.get(place.file) == header for place in op.places)
+
+    def dynamic_array(self, op: Op) -> str:
+        """The `extern __shared__` array that an access goes through, if there are several to tell apart."""
+        if len(self._dynamic_arrays) < 2 or not op.is_visible or not op.address:
+            return ""
+        arrays = [name for name, derived in self._dynamic_arrays.items() if op.address.base in derived]
+        return arrays[0] if len(arrays) == 1 else ""
+
+    @cached_property
+    def _dynamic_arrays(self) -> dict[str, set[str]]:
+        variables = (*self._module.variables.values(), *self.body.variables.values())
+        return {
+            v.name: self.values.derived([v.name]) for v in variables if v.space == Space.SHARED and not v.size
+        }
+
+    def _is_parameter(self, name: str) -> bool:
+        return any(parameter.name == name for parameter in self.source.parameters)
+
+
+@lru_cache(maxsize=64)
+def functions_of(program: Program) -> dict[str, Function]:
+    """The kernel and everything that it may call."""
+    return {function.name: Function(function, program.module) for function in program.functions}

@@ -1,0 +1,37 @@
+"""Prove that threads which can still run will never get anywhere."""
+
+from collections.abc import Callable, Hashable
+from types import GeneratorType
+from typing import Any
+
+from .state import Thread
+
+_MOST_STATES = 96  # a thread that passes through more than this is computing, not waiting
+
+
+def state_of(t: Thread) -> Hashable:
+    """Where a thread is and what its registers hold, through all the calls that it is in."""
+    state: list[Any] = []
+    call: Any = t.steps
+    while isinstance(call, GeneratorType) and call.gi_frame:
+        state.append(call.gi_frame.f_lasti)
+        state += [value for value in call.gi_frame.f_locals.values() if isinstance(value, int | float)]
+        call = call.gi_yieldfrom
+    return tuple(state)
+
+
+def is_livelock(step_everyone: Callable[[], list[Thread] | None]) -> bool:
+    """Whether every thread that can run only revisits its states. The callback gives None on any progress."""
+    seen: dict[Thread, set[Hashable]] = {}
+    longest = calm = 0
+    while calm <= 2 * longest:
+        threads = step_everyone()
+        if threads is None or longest > _MOST_STATES:
+            return False
+        calm += 1
+        for t in threads:
+            states, state = seen.setdefault(t, set()), state_of(t)
+            if state not in states:
+                states.add(state)
+                longest, calm = max(longest, len(states)), 0
+    return True
