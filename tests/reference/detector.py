@@ -143,12 +143,14 @@ class Detector:
 
     def acquire(self, last: Event, state: State) -> None:
         """8.9.4 (4): release patterns synchronise with the acquire patterns that end here."""
-        for read in (self.at[time] for time in state.reads):
-            if self.completes(last, read):
-                for write in self.observed(read):
+        reads = [self.at[time] for time in state.reads if self.completes(last, self.at[time])]
+        # Side: the ISA wants only the first and last operations in each other's scope. For the checker,
+        # a pattern reaches no further than the narrower of its two operations.
+        for read in reads:
+            for write in self.observed(read):
+                if self.in_scope(write, read, last):
+                    assert write.time in self.patterns, f"{last} acquires from a write yet to come: {write}"
                     for first in self.patterns[write.time]:
-                        # Side: the ISA asks this of the first and last alone. For the checker, a pattern
-                        # reaches no further than the narrower of its two operations.
                         if self.in_scope(first, write, read, last):
                             join(state.clock, self.clocks[first.time])
 
