@@ -3,6 +3,7 @@
 Both sum blocks of 256 floats in shared memory. Each measurement has a process of its own, so that the peak
 memory is its own too, and gives a time only if the sums are right. Numba's simulator starts a system thread
 for each CUDA thread, one block at a time, so it gets fewer blocks and its time is scaled up.
+Then a lock and a look-back scan are checked at two sizes, and a plain call is made on a large array.
 """
 
 import argparse
@@ -13,11 +14,14 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 from numba import cuda  # its simulator needs this name to be a global of the kernel's module
 
 BLOCK = 256
+PLAIN_BYTES = 400_000_000
 SOURCE = """
 __global__ void block_sums(const float* x, float* sums) {
     __shared__ float s[256];
@@ -68,6 +72,33 @@ def ours(blocks: int) -> Row:
     return row | {"schedules": len(reports[0].schedules)}
 
 
+def handover(name: str, blocks: int) -> Row:
+    from syncschool import Kernel
+
+    kernel = Kernel.from_file(Path(__file__).with_name("handovers.cu"), name)
+    x = np.random.default_rng(0).integers(0, 100, (blocks, 32), dtype=np.int32)
+    state, out = np.zeros(1 + 3 * blocks, np.int32), np.zeros(32 if name == "lock" else blocks, np.int32)
+    kernel.check(1, 32, (x, state, out))
+    reports = []
+    row = timed(lambda: reports.append(kernel.check(blocks, 32, (x, state, out))))
+    kernel(blocks, 32, (x, state, out))
+    expected = x.sum(axis=0) if name == "lock" else np.cumsum(x.sum(axis=1)) - x.sum(axis=1)
+    if reports[0].findings or not np.array_equal(out, expected):
+        raise SystemExit(f"A false alarm or a wrong result:\n{reports[0]}")
+    return row | {"schedules": len(reports[0].schedules)}
+
+
+def plain_call(blocks: int) -> Row:
+    from syncschool import Kernel
+
+    source = "__global__ void touch(int* x) { x[97 * (blockIdx.x * blockDim.x + threadIdx.x)] += 1; }"
+    x = np.ones(PLAIN_BYTES // 4, np.int32)
+    row = timed(lambda: Kernel(source, "touch")(blocks, BLOCK, (x,)))
+    if x.sum() != x.size + blocks * BLOCK:
+        raise SystemExit("The plain call's result is wrong.")
+    return row | {"schedules": 1}
+
+
 def numbas(blocks: int) -> Row:
     @cuda.jit
     def block_sums(x: np.ndarray, sums: np.ndarray) -> None:
@@ -93,9 +124,21 @@ def numbas(blocks: int) -> Row:
     return row | {"schedules": 1}
 
 
+WORK: dict[str, Callable[[int], Row]] = {
+    "syncschool": ours,
+    "numba": numbas,
+    "lock": partial(handover, "lock"),
+    "look_back": partial(handover, "look_back"),
+    "plain call": plain_call,
+}
+
+
 def run_once(simulator: str, blocks: int) -> Row:
-    command = [sys.executable, "-m", "benchmarks.simulator", "--only", simulator, "--blocks", str(blocks)]
+    """A name that is not in WORK is the src folder of another version."""
+    work = simulator if simulator in WORK else "syncschool"
+    command = [sys.executable, "-m", "benchmarks.simulator", "--only", work, "--blocks", str(blocks)]
     settings = {"SYNCSCHOOL_DEVICE": "sim", "NUMBA_ENABLE_CUDASIM": str(int(simulator == "numba"))}
+    settings |= {} if simulator in WORK else {"PYTHONPATH": simulator}
     return json.loads(subprocess.check_output(command, env=os.environ | settings))
 
 
@@ -103,10 +146,11 @@ def measure(entrants: list[tuple[str, int]], repeats: int) -> list[Row]:
     """For each, the run with the median CPU time. They take turns, since a machine's speed drifts."""
     rounds = [[run_once(*entrant) for entrant in entrants] for _ in range(repeats)]
     rows = [sorted(runs, key=lambda row: row["cpu"])[repeats // 2] for runs in zip(*rounds, strict=True)]
-    print("simulator   threads  schedules   wall s    CPU s  peak MB")
+    print("work         blocks  schedules   wall s    CPU s  peak MB")
     for (simulator, blocks), row in zip(entrants, rows, strict=True):
         print(
-            f"{simulator:<10} {blocks * BLOCK:>8,} {row['schedules']:>10} {row['wall']:>8.2f} "
+            f"{simulator if simulator in WORK else 'other':<10} {blocks:>8,} {row['schedules']:>10} "
+            f"{row['wall']:>8.2f} "
             f"{row['cpu']:>8.2f} {row['peak']:>8.0f}"
         )
     return rows
@@ -117,24 +161,35 @@ def main() -> None:
     parser.add_argument("--blocks", type=int, default=256)
     parser.add_argument("--numba-blocks", type=int, default=16)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--only", choices=["syncschool", "numba"], help="measure one, and print JSON")
+    parser.add_argument("--against", metavar="SRC", help="the src folder of another version, to time beside")
+    parser.add_argument("--only", choices=WORK, help="measure one, and print JSON")
     options = parser.parse_args()
     if options.only:
-        print(json.dumps({"syncschool": ours, "numba": numbas}[options.only](options.blocks)))
+        print(json.dumps(WORK[options.only](options.blocks)))
         return
     entrants = [("numba", options.numba_blocks), *(("syncschool", n * options.blocks) for n in (1, 10))]
-    peer, small, large = measure(entrants, options.repeats)
+    entrants += [(name, n * options.blocks) for name in ("lock", "look_back") for n in (1, 10)]
+    entrants += [("plain call", options.blocks)]
+    entrants += [(options.against, n * options.blocks) for n in (1, 10) if options.against]
+    peer, small, large, *rest = measure(entrants, options.repeats)
     scale = options.blocks / options.numba_blocks
 
     def ratios(a: Row, b: Row, factor: float = 1) -> str:
         wall, cpu = (factor * a[clock] / b[clock] for clock in ("wall", "cpu"))
-        return f"{wall:.1f} by the clock, {cpu:.1f} by CPU time"
+        return f"{wall:.2f} by the clock, {cpu:.2f} by CPU time"
 
     print(
         f"\nNumba's time, scaled by {scale:g}, over ours: {ratios(peer, small, scale)} (target: 50 or more)"
     )
     print(f"Cost of ten times the threads: {ratios(large, small)} (target: 12 or less)")
     print(f"Peak memory: {max(small['peak'], large['peak']):.0f} MB (target: under 1,000)")
+    for name, (fewer, more) in {"a lock": rest[:2], "a look-back scan": rest[2:4]}.items():
+        print(f"Cost of ten times the blocks in {name}: {ratios(more, fewer)} (target: 15 or less)")
+    print(
+        f"A plain call's peak over its array: {rest[4]['peak'] * 1e6 / PLAIN_BYTES:.2f} (target: 2 or less)"
+    )
+    for own, other in zip((small, large), rest[5:], strict=False):
+        print(f"Our speed over the other version's: {ratios(other, own)}")
 
 
 if __name__ == "__main__":

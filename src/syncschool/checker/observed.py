@@ -14,7 +14,7 @@ from ..sim.observers.meetings import Meetings
 from ..sim.observers.races import Race, Races
 from ..sim.observers.read_only import ReadOnly
 from ..sim.observers.signals import Signals
-from ..sim.observers.stale import Lack, StaleRead, StaleReads
+from ..sim.observers.stale import StaleRead, StaleReads
 from ..sim.observers.trace import Recorder
 from ..sim.observers.undefined import UndefinedValues
 from ..sim.run import Run
@@ -88,14 +88,7 @@ class Observed:
         """Two threads are both inside a lock, because one of them missed the other's claim to it."""
         if not isinstance(evidence, Race) or evidence.lacks_acquire:
             return None
-        pair = {evidence.first.thread.block, evidence.second.thread.block}
-        for t in (evidence.second.thread, evidence.first.thread):
-            stale = self._stale.likeliest(t)
-            if stale and stale.read.site.decides and stale.read.site.order:
-                is_between_them = {stale.read.thread.block, stale.missed.thread.block} == pair
-                if is_between_them and stale.lack == Lack.STORE_THEN_LOAD:
-                    return stale
-        return None
+        return self._stale.missed_claim(evidence.first.thread, evidence.second.thread)
 
     def _signed(self, finding: Finding) -> Finding:
         finding.seed, finding.schedule = self.run.seed, self.run.schedule.name

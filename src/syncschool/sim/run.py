@@ -12,7 +12,7 @@ from .ir.layout import FIRST_PARAMETER, GRID_COUNTER
 from .ir.ops import Space
 from .job import Job
 from .limits import MemoryBudget, limit
-from .machine import coherence
+from .machine import clocks, coherence
 from .machine.grid import Grid
 from .machine.scheduler import Scheduler
 from .machine.schedules import for_seed
@@ -55,6 +55,7 @@ class Run:
             for region in machine.heap.values():
                 coherence.land_all(region)
                 region.discard()
+            clocks.forget_joins()
             if was_collecting:
                 gc.enable()
 

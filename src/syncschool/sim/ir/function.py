@@ -22,7 +22,7 @@ class Function:
         self.hoisted = {op: path for op in loads if (path := hoisted(op, self.flow, self.values))}
         self.hoisted_through: dict[Op, list[Hoisted]] = defaultdict(list)
         for path in self.hoisted.values():
-            for op in (*path.steps, *path.used_at):
+            for op in {*path.steps, *path.uses}:
                 self.hoisted_through[op].append(path)
 
     @cached_property

@@ -1,88 +1,99 @@
 """Find loads that the compiler may have moved above the test that guards them.
 
 For `t == 0 ? s[0] : 0` every thread loads, and a `selp` drops the value. For `last && failed` an `and` of
-predicates does, and a load that a loop makes only on some laps may be made once before it. Such a read
-happened in the source only if its value gets past those gates.
+predicates does. A load that two branches make, or that a loop makes on some laps, may be made once before
+them. Such a read happened in the source only if its value is put to some use.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 from .flow import Flow, closure
-from .ops import Op
+from .ops import Op, Space, names
 from .values import Values
 
-_MOST_STEPS = 16  # instructions that a value is followed through; any further one counts as a use
+_MOST_STEPS = 24  # instructions that a value is followed through
 
 
 @dataclass(eq=False)
 class Hoisted:
     load: Op
-    steps: list[Op] = field(default_factory=list)  # that carry the value, in order
-    gates: set[Op] = field(default_factory=set)  # those of them that can drop it
-    gated: set[str] = field(default_factory=set)  # registers that it reaches only through a gate
-    ungated: set[str] = field(default_factory=set)
-    leaves_at: set[Op] = field(default_factory=set)  # steps whose gated result is put to some other use
-    used_at: set[Op] = field(default_factory=set)  # instructions in a later loop that use it ungated
+    registers: list[str]  # that may carry the value
+    steps: list[Op]  # that write one of those
+    gates: set[Op]  # steps that can drop the value
+    uses: dict[Op, list[str]]  # where it is kept, if one of these registers carries it
 
 
 def hoisted(load: Op, flow: Flow, values: Values) -> Hoisted | None:
-    """The way from a plain load to where its value is kept or dropped; None if it is always kept."""
-    if not load.is_load or load.order or load.guard:
+    """The ways from a plain load to where its value is kept; None if it is always kept, or never moved."""
+    if not load.is_load or load.order or load.guard or not any(values.uses[name] for name in load.results):
         return None
     return _Search(load, flow, values).result()
+
+
+def _reads(op: Op) -> set[str]:
+    return {*op.sources, *names([op.guard])}
+
+
+def _carries(op: Op) -> bool:
+    return op.is_pure and not op.guard
 
 
 class _Search:
     def __init__(self, load: Op, flow: Flow, values: Values) -> None:
         self.load, self.flow, self.values = load, flow, values
-        self.path = Hoisted(load, ungated=set(load.results))
 
     def result(self) -> Hoisted | None:
-        path, values = self.path, self.values
-        if not self._has_own_registers(self.load):
+        load, values = self.load, self.values
+        if self._is_kept_at_once():
             return None
-        pending = {op for name in path.ungated for op in values.uses[name]}
-        while pending:
-            op = min(pending, key=lambda op: (self.flow.place.get(op.block, 0), op.index))
-            pending.remove(op)
-            reads = {*op.sources, (op.guard or "").lstrip("!")}
-            if self._can_carry(op):
-                pending.update(user for name in self._carry(op) for user in values.uses[name])
-            elif path.ungated.isdisjoint(reads):
-                path.leaves_at.update(values.definitions[name][0] for name in path.gated & reads)
-            elif self._is_on_some_laps(op) and self._nothing_orders(op):
-                path.used_at.add(op)
-            else:
-                return None
-        return path if path.leaves_at or path.used_at else None
+        # No compiler moves a load past a barrier, a fence or an atomic.
+        near = set(self.flow.after(load, self._is_boundary))
+        registers = closure(
+            load.results,
+            lambda name: (r for op in values.uses[name] if op in near and _carries(op) for r in op.results),
+        )
+        steps = sorted(
+            {op for r in registers for op in values.definitions[r] if op in near} - {load}, key=_index
+        )
+        gates = {op for op in steps if _carries(op) and self._is_gate(op, registers)}
+        # Only a variable is known to be there to read, unless the value is so plainly dropped.
+        if len(steps) > _MOST_STEPS or not (gates or self._reads_a_variable(load)):
+            return None
+        users = {op for name in registers for op in values.uses[name] if op in near and not _carries(op)}
+        uses = {op: _reads(op) & registers for op in users}
+        for op in filter(self._is_boundary, near):
+            uses[op] = uses.get(op, set()) | set(filter(self._outlives_boundary, registers))
+        return Hoisted(load, sorted(registers), steps, gates, {op: sorted(each) for op, each in uses.items()})
 
-    def _has_own_registers(self, op: Op) -> bool:
-        return all(len(self.values.definitions[name]) == 1 for name in op.results)
+    def _is_boundary(self, op: Op) -> bool:
+        return op.may_order or op is self.load
 
-    def _can_carry(self, op: Op) -> bool:
-        simple = op.is_pure and not op.guard and op not in self.path.steps
-        simple = simple and (self._has_own_registers(op) or self._is_gate(op))
-        return simple and len(self.path.steps) < _MOST_STEPS and self._nothing_orders(op)
+    def _is_kept_at_once(self) -> bool:
+        """Whether the rest of its own block uses the value, or adds it to what a loop carries."""
+        tainted, block = set(self.load.results), self.flow.blocks[self.load.block]
+        for op in block[self.load.index - block[0].index + 1 :]:
+            if op.may_order:
+                return any(user.index >= op.index for name in tainted for user in self.values.uses[name])
+            if tainted.isdisjoint(_reads(op)):
+                continue
+            if not _carries(op):
+                return True
+            if not self._is_gate(op, tainted):
+                tainted.update(op.results)
+                if len(tainted) > _MOST_STEPS or any(map(self._is_loop_carried, op.results)):
+                    return True
+        return False
 
-    def _carry(self, op: Op) -> list[str]:
-        """Add a step, and return the registers in which the value goes on."""
-        path = self.path
-        path.steps.append(op)
-        if self._is_gate(op):
-            path.gates.add(op)
-        if not self._has_own_registers(op):  # as in sum = keep ? sum + s[0] : sum
-            path.leaves_at.add(op)
-            return []
-        is_gated = op in path.gates or path.ungated.isdisjoint(op.sources)
-        (path.gated if is_gated else path.ungated).update(op.results)
-        return op.results
+    def _reads_a_variable(self, load: Op) -> bool:
+        base = self.values.address(load).base
+        return load.space == Space.SHARED or (isinstance(base, str) and base not in self.flow.body.registers)
 
-    def _is_gate(self, op: Op) -> bool:
-        carried = [name in self.path.gated or name in self.path.ungated for name in op.sources]
+    def _is_gate(self, op: Op, registers: set[str]) -> bool:
+        carried = [name in registers for name in op.sources]
         if op.opcode == "selp":
             return not carried[2]
-        if op.name in ("and.pred", "or.pred") and not all(carried):
+        if op.name in ("and.pred", "or.pred") and sum(carried) == 1:
             # In a[0] && b[0] each operand can decide alone. The first read happened.
             return not self._comes_from_later_load(op.sources[carried.index(False)])
         return False
@@ -92,24 +103,29 @@ class _Search:
             return [op for op in self.values.definitions[name] if op.index > self.load.index]
 
         ops = closure(later(register), lambda op: (each for name in op.sources for each in later(name)))
-        return any(op.is_load and op.block == self.load.block for op in ops)
+        return any(op.is_load and self._reads_a_variable(op) for op in ops)
 
-    def _is_on_some_laps(self, op: Op) -> bool:
-        loops = self.flow.loops.items()
-        return any(
-            op.block in loop and self.load.block not in loop and op.block not in edge for edge, loop in loops
+    def _is_loop_carried(self, register: str) -> bool:
+        """Whether it can still hold one run's value when the load runs again."""
+        if register in self.load.results or len(self.values.definitions[register]) == 1:
+            return False
+        around = [loop for loop in self.flow.loops.values() if self.load.block in loop]
+        blocks = {op.block for op in self.values.definitions[register]}
+        return any(not blocks <= loop for loop in around)
+
+    def _outlives_boundary(self, register: str) -> bool:
+        return self._is_loop_carried(register) or not self._past_an_order.isdisjoint(
+            self.values.uses[register]
         )
-
-    def _nothing_orders(self, op: Op) -> bool:
-        """No compiler moves a load past a barrier, a fence or an atomic."""
-        if op.block == self.load.block and op.index > self.load.index:
-            return not any(each.may_order for each in self.flow.ops[self.load.index + 1 : op.index])
-        return op not in self._past_an_order
 
     @cached_property
     def _past_an_order(self) -> set[Op]:
         found: set[Op] = set()
-        for first in self.flow.after(self.load, lambda op: op.may_order or op is self.load):
+        for first in self.flow.after(self.load, self._is_boundary):
             if first.may_order and first not in found:
                 found.update(self.flow.after(first, lambda op: op is self.load))
         return found
+
+
+def _index(op: Op) -> int:
+    return op.index

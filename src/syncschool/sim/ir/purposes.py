@@ -130,8 +130,7 @@ class Purposes:
         unchecked = list(self.flow.after(read, lambda op: op is swap))
         if any(op.is_fence for op in unchecked) or "release" in swap.parts or "acq_rel" in swap.parts:
             return True  # a node of a lock-free list is linked to the guess, and the swap publishes it
-        unchecked_values = derived - self.values.derived(swap.results)
-        stores = {op for op in unchecked if op.is_store and not unchecked_values.isdisjoint(op.values)}
+        stores = {op for op in unchecked if op.is_store and not derived.isdisjoint(op.values)}
         return not stores or stores <= set(self.flow.after(swap))
 
     def _is_first_lap(self, read: Op) -> bool:

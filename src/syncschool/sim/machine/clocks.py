@@ -15,6 +15,9 @@ EMPTY: Clock = {}
 BARRIER = -1
 NO_LANES: tuple[int, ...] = (0,) * 32
 _DIGIT = 4  # bits
+# Clocks that have come by different routes differ in old branches, which would be compared again and again.
+_BUSHY, _REMEMBERED = 2, 20_000
+_joined: dict[tuple[int, int], tuple[Clock, Clock, Clock]] = {}
 
 
 def path_of(rank: int, blocks: int) -> Path:
@@ -40,6 +43,21 @@ def join(a: Clock, b: Clock) -> Clock:
         return a
     if not a:
         return b
+    if len(b) < _BUSHY:
+        return _merge(a, b)
+    known = _joined.get((id(a), id(b)))
+    if known is None:
+        if len(_joined) >= _REMEMBERED:
+            forget_joins()
+        known = _joined[id(a), id(b)] = _merge(a, b), a, b  # holding on to both keeps their ids taken
+    return known[0]
+
+
+def forget_joins() -> None:
+    _joined.clear()
+
+
+def _merge(a: Clock, b: Clock) -> Clock:
     news: Clock = {}
     both: Any
     common, b_suffices = 0, True
@@ -54,7 +72,7 @@ def join(a: Clock, b: Clock) -> Clock:
         if type(ours) is dict:
             both = join(ours, theirs)
         else:
-            both = max(theirs, ours) if type(ours) is int else join_lanes(ours, theirs)
+            both = max(theirs, ours) if isinstance(ours, int) else join_lanes(ours, theirs)
         b_suffices = b_suffices and both is theirs
         if both is not ours:
             news[key] = both
@@ -64,6 +82,8 @@ def join(a: Clock, b: Clock) -> Clock:
 
 
 def join_lanes(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, ...]:
+    if a == b:
+        return b
     both = tuple([x if x > y else y for x, y in zip(a, b, strict=True)])
     return b if both == b else a if both == a else both
 

@@ -14,12 +14,13 @@ from .fence_order import visible
 from .state import NEVER, Location, Region, Thread, Values, Write
 
 _HISTORY = 8  # writes that a location remembers, and that it can have in flight
-_MOST_READERS = 64  # of a write, after which it has reached everyone
+_MOST_READERS = 33  # of a write, after which it has reached everyone
+_MOST_DETOURS = 4  # times that one test may mislead one thread; a look-back would else walk the whole grid
 
 
 def read(t: Thread, site: Site, region: Region, offset: int) -> tuple[Values, Write | None]:
     """The values, and the write that they come from, unless that is forgotten."""
-    _place_fences(t, region)
+    _place_fences(t, site, region)
     found = _overlapping(region, offset, site.size)
     if len(found) == 1 and _may_lag(site, found[0]):
         data, source = _choose(t, site, found[0])
@@ -34,8 +35,8 @@ def read(t: Thread, site: Site, region: Region, offset: int) -> tuple[Values, Wr
     for location, write in seen:
         if region.weak:
             _note_reader(t, write)
-        if site.order and not site.mbarrier and (write.message or t.observed_at):
-            order.observe(t, site, location, write.message)
+        if site.order and not site.mbarrier:
+            order.observe(t, site, location, write.message if order.can_observe(t, site, write) else EMPTY)
         source = write if source is None or write.landed > source.landed else source
     for listener in t.machine.on.strong if site.order else ():
         listener(t, site, region, offset, source)
@@ -45,7 +46,7 @@ def read(t: Thread, site: Site, region: Region, offset: int) -> tuple[Values, Wr
 def write(t: Thread, site: Site, region: Region, offset: int, operands: Values) -> Write:
     """Issue a store or an update. Its `old` and `new` are known once it has landed."""
     machine = t.machine
-    _place_fences(t, region)
+    _place_fences(t, site, region)
     location = _locate(region, offset, site.size)
     view = fence_order.view(t) if machine.lag.stale else EMPTY
     message = order.message(t, site, location, view) if site.order else EMPTY
@@ -72,23 +73,6 @@ def forget(region: Region, offset: int, size: int) -> None:
     """A plain store is about to replace these bytes, and nothing may read the older ones."""
     for location in _overlapping(region, offset, size):
         _cut_out(location, offset, size)
-
-
-def waits_for_news(t: Thread, site: Site, region: Region, address: int) -> bool:
-    """Whether the thread gives way before a strong read, in the hope that a write will come first."""
-    machine = t.machine
-    if t.patience is None:
-        t.patience = machine.random.choice(machine.lag.patience)
-    if not t.patience or t.has_chosen:
-        return False
-    location = region.locations.get((address & region.mask) - region.start)
-    if location and any(
-        not visible(t, w.thread, w.time) for w in (*location.writes[-1:], *location.in_flight)
-    ):
-        return False
-    t.pc, t.patience = site.pc, t.patience - 1
-    machine.delays += 1
-    return True
 
 
 def fence(t: Thread, site: Site) -> None:
@@ -123,8 +107,8 @@ def _finish_updates(t: Thread, site: Site) -> None:
     t.in_flight = tuple(each for each in t.in_flight if each[1].landed == NEVER)
 
 
-def _place_fences(t: Thread, region: Region) -> None:
-    if t.block.unplaced and region.space == Space.GLOBAL:
+def _place_fences(t: Thread, site: Site, region: Region) -> None:
+    if t.block.unplaced and (site.order or region.space == Space.GLOBAL):
         fence_order.place(t.block)
 
 
@@ -144,7 +128,7 @@ def _overlapping(region: Region, offset: int, size: int) -> list[Location]:
 
 
 def _locate(region: Region, offset: int, size: int) -> Location:
-    """Accesses of different sizes share no history. They do synchronise, as libcu++'s small atomics need."""
+    """Accesses of different sizes share no history, apart from the latest write."""
     found = _overlapping(region, offset, size)
     if len(found) == 1 and found[0].size == size:
         return found[0]
@@ -204,13 +188,14 @@ def _lags(t: Thread, site: Site, location: Location) -> bool:
     lag, is_first, t.has_chosen = t.machine.lag, not t.has_chosen, True
     if (t, site) in location.behind or (lag.first_is_fresh and is_first):
         return False
-    return t.machine.random.random() < lag.stale
+    return t.detours.count(site) < _MOST_DETOURS and t.machine.random.random() < lag.stale
 
 
 def _tell(t: Thread, site: Site, location: Location, data: bytes, missed: Write | None) -> None:
     if missed:
         location.behind.add((t, site))
         t.machine.delays += 1
+        t.detours += (site,) if site.decides else ()
     elif location.behind:
         location.behind.discard((t, site))
     else:
@@ -265,12 +250,13 @@ def _apply(location: Location, write: Write) -> None:
     old, new = layout.unpack_from(region.data, offset), write.operands
     if site.action == Action.UPDATE:
         new = site.combine(region.space, old, new)
-        last = writes[-1] if writes else None
-        if last and last.site.order:
-            write.source, write.follows = last.time, last.landed
-            write.message = join(last.message, write.message)  # an update passes a release on (8.9.2)
-        if not site.reduction and not site.mbarrier and last and (last.message or t.observed_at):
-            order.observe(t, site, location, last.message)
+        last, seen = writes[-1] if writes else None, EMPTY
+        write.source = last.time if last and last.site.order else 0
+        if last and order.can_observe(t, site, last):
+            write.follows, seen = last.landed, last.message
+            write.message = join(seen, write.message)  # an update passes a release on (8.9.2)
+        if not site.reduction and not site.mbarrier:
+            order.observe(t, site, location, seen)
     write.old, write.new = layout.pack(*old), layout.pack(*new)
     machine.landings += 1
     write.landed = machine.landings

@@ -1,8 +1,9 @@
 """The total order of fence.sc (8.9.3), which limits how stale a read can be.
 
-It is kept apart from happens-before, under a key of its own in each clock, because it excuses no race:
-another run may put the fences the other way round. A fence of device scope takes its place as late as it
-can, when its block next touches global memory. One that nothing follows thus orders nothing.
+What a thread sees thanks to it is its view. That is kept apart from happens-before, under a key of its own
+in each clock, because it excuses no race: another run may put the fences the other way round. A fence of
+device scope takes its place as late as it can, when its block next makes an access that the place could
+matter to. One that nothing follows thus orders nothing.
 """
 
 from ..ir.ops import Scope
@@ -11,46 +12,66 @@ from .clocks import EMPTY, Clock, join
 from .order import covers, ordered, snapshot
 from .state import Block, Thread
 
-_VIEW = -2
+_VIEW, _EPOCH = -2, -3  # a clock's view, and a view's epoch
+
+
+class _Epoch(int):
+    """A place in the device's order. Each covers those before it, so of two a join need only pick one."""
+
+    clock: Clock
 
 
 def visible(t: Thread, other: Thread, time: int) -> bool:
     """Whether what `other` did at `time` precedes what `t` does now, in this run's causality order."""
-    return (
-        ordered(t, other, time)
-        or (_VIEW in t.clock and covers(t.clock[_VIEW], other, time))
-        or (bool(t.block.view) and covers(t.block.view, other, time))
-    )
+    if ordered(t, other, time):
+        return True
+    seen = _view(t)
+    return covers(seen, other, time) or (_EPOCH in seen and covers(seen[_EPOCH].clock, other, time))
 
 
 def view(t: Thread) -> Clock:
-    """What the thread sees only thanks to the order of fences, in the form that a release passes on."""
-    seen = join(t.clock.get(_VIEW, EMPTY), t.block.view)
-    return {_VIEW: seen} if seen else EMPTY
+    """The thread's view, in the form that a release passes on."""
+    return {_VIEW: seen} if (seen := _view(t)) else EMPTY
 
 
 def enter(t: Thread, site: Site) -> None:
-    block, cluster, own = t.block, t.block.cluster, dict(snapshot(t))
-    earlier = join(join(block.fence_order, block.view), own.pop(_VIEW, EMPTY))
-    block.fence_order = join(earlier, own)
-    in_cluster = len(cluster.blocks) > 1
-    if in_cluster and site.scope >= Scope.CLUSTER:
-        block.fence_order = cluster.fence_order = join(cluster.fence_order, block.fence_order)
-    t.clock = join(t.clock, {_VIEW: block.fence_order})
-    if site.scope == Scope.DEVICE or block.unplaced:
+    block, cluster = t.block, t.block.cluster
+    in_cluster = len(cluster.blocks) > 1 and site.scope >= Scope.CLUSTER
+    if site.scope < Scope.DEVICE and block.unplaced:
+        place(block)
+    before = join(join(_without(snapshot(t), _VIEW), _view(t)), block.fence_order)
+    before = join(before, cluster.fence_order) if in_cluster else before
+    if site.scope < Scope.DEVICE:
+        block.fence_order = before
+        t.clock = join(t.clock, {_VIEW: before})
+    else:
         block.has_met_since &= bool(block.unplaced)
         block.unplaced.append(t)
-    if in_cluster and block.unplaced:  # its blocks can meet without touching global memory
-        place(block)
-        cluster.fence_order = block.fence_order
+        block.before_unplaced = join(block.before_unplaced, before)
+    if in_cluster:  # its blocks can meet with no access at all
+        if block.unplaced:
+            place(block)
+        cluster.fence_order = join(cluster.fence_order, block.fence_order)
 
 
 def place(block: Block) -> None:
-    threads, block.unplaced = block.unplaced, []
-    machine = threads[0].machine
-    block.fence_order = machine.fence_order = join(machine.fence_order, block.fence_order)
+    threads, machine = block.unplaced, block.unplaced[0].machine
+    machine.fence_order = join(machine.fence_order, _without(block.before_unplaced, _EPOCH))
+    block.unplaced, block.before_unplaced = [], EMPTY
+    machine.fences += 1
+    epoch = _Epoch(machine.fences)
+    epoch.clock = machine.fence_order
+    block.fence_order = {_EPOCH: epoch}
     if block.has_met_since:  # any of its threads may be ordered after those fences by now
         block.view = block.fence_order
     else:
         for t in threads:
-            t.clock = join(t.clock, {_VIEW: block.fence_order})
+            t.clock = t.clock | {_VIEW: block.fence_order}
+
+
+def _view(t: Thread) -> Clock:
+    return join(t.clock.get(_VIEW, EMPTY), t.block.view)
+
+
+def _without(clock: Clock, key: int) -> Clock:
+    return {each: value for each, value in clock.items() if each != key}

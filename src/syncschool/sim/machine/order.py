@@ -13,7 +13,7 @@ these has a clock for every scope that it reaches.
 from ..ir.ops import Order, Scope
 from ..ir.site import Site
 from .clocks import BARRIER, EMPTY, NO_LANES, Clock, Path, at, branch, join, join_all, join_lanes
-from .state import Block, Location, Stamp, Thread
+from .state import Block, Location, Stamp, Thread, Write
 
 
 def ordered(t: Thread, other: Thread, time: int) -> bool:
@@ -39,6 +39,24 @@ def covers(clock: Clock, other: Thread, time: int) -> bool:
     if time < leaf.get(BARRIER, 0) and time < other.left:
         return True
     return time < leaf.get(other.warp.rank, NO_LANES)[other.lane]
+
+
+def are_in_scope(a: Thread, b: Thread, scope: Scope) -> bool:
+    return (
+        scope == Scope.DEVICE
+        or a.block is b.block
+        or (scope == Scope.CLUSTER and a.block.cluster is b.block.cluster)
+    )
+
+
+def can_observe(t: Thread, site: Site, write: Write) -> bool:
+    """Whether a strong read and a write are morally strong (8.7).
+
+    Their sizes must agree, except that libcu++ builds its 8-bit and 16-bit atomics on a wider swap.
+    """
+    other = write.site
+    fits = site.element_size == other.element_size or "cas" in (site.operation, other.operation)
+    return bool(other.order) and fits and are_in_scope(t, write.thread, min(site.scope, other.scope))
 
 
 def is_one_fence_away(t: Thread, other: Thread, time: int) -> bool:
@@ -107,7 +125,9 @@ def released_by(t: Thread, scope: Scope) -> Clock:
 def message(t: Thread, site: Site, location: Location, view: Clock) -> Clock:
     """What a strong write releases (8.8). Under a narrow scope it is filed by the group that may have it."""
     own = snapshot(t) if site.releases else EMPTY
-    result = t.released_at.get(location, EMPTY) if t.released_at else EMPTY
+    cell, result = (location.region, location.offset), EMPTY
+    if t.released_at and cell in t.released_at:
+        result = {scope: clock for scope, clock in t.released_at[cell].items() if scope <= site.scope}
     if own or t.released or t.block_released:
         releases = {scope: own or released_by(t, scope) for scope in _within(t, site.scope)}
         filed: Clock = {s: at(_group(t, s), join(each, view)) for s, each in releases.items() if each}
@@ -115,23 +135,26 @@ def message(t: Thread, site: Site, location: Location, view: Clock) -> Clock:
         t.block.has_met_since = True
     if own:
         t.released_at = t.released_at or {}
-        t.released_at[location] = result
+        t.released_at[cell] = join(t.released_at.get(cell, EMPTY), result)
     return result
 
 
 def observe(t: Thread, site: Site, location: Location, message: Clock) -> None:
     """A strong read has seen a write with this message."""
+    if not message and not t.observed_at:
+        return
+    cell = location.region, location.offset
     news: Clock = {
         scope: branch(message.get(scope, EMPTY), _group(t, scope)) for scope in _within(t, site.scope)
     }
-    earlier = t.observed_at.get(location, EMPTY) if t.observed_at else EMPTY
+    earlier = t.observed_at.get(cell, EMPTY) if t.observed_at else EMPTY
     if site.acquires:
         before = (clock for scope, clock in earlier.items() if scope <= site.scope)
         t.clock = join_all([t.clock, *news.values(), *before])
     else:
         t.observed = join(t.observed, news)
         t.observed_at = t.observed_at or {}
-        t.observed_at[location] = join(earlier, news)
+        t.observed_at[cell] = join(earlier, news)
     t.block.has_news = True
 
 

@@ -25,9 +25,11 @@ class Parking:
         self.asleep: dict[Block, None] = {}
         self.is_open = True
 
-    def takes(self, block: Block, made_progress: bool, awake: int) -> bool:
+    def takes(self, block: Block, has_worked: bool, was_delayed: bool, awake: int) -> bool:
         """Judge the turn that a block has just had, and put it to sleep if it has long been idle."""
-        if made_progress:
+        if was_delayed:
+            block.idle_turns = 0
+        if has_worked:
             block.idle_turns, block.busy_until, self.is_open = 0, self.machine.time, True
             return False
         if not self.is_open or awake + len(self.asleep) <= _FEW or any(warp.ready for warp in block.warps):

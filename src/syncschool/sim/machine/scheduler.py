@@ -1,6 +1,7 @@
 """Start blocks as room allows, give their threads turns, and notice when nothing more can happen."""
 
 from collections.abc import Callable, Hashable, Iterator
+from operator import ne
 from random import Random
 
 from ...launch import Launch
@@ -112,7 +113,8 @@ class Scheduler:
                     warp.ready += warp.aside
                     warp.aside = []
             self._turn(block)
-            if not self.parking.takes(block, self._progress() != before, len(self.blocks)):
+            changed, delayed, exited = map(ne, self._progress(), before)
+            if not self.parking.takes(block, changed or exited, delayed, len(self.blocks)):
                 awake.append(block)
         self.blocks = awake
 

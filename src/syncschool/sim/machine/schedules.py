@@ -58,7 +58,7 @@ SCHEDULES = (
 
 # Negative seeds weaken memory further: -4 to -1, then -8 to -5, and all below at random.
 _LAGS = (
-    Lag(stale=1, late=1),  # as far behind as can be: store buffering, and locks that do not lock
+    Lag(stale=1, late=1, has_straggler=True),  # as far behind as can be: store buffering, the last block
     Lag(stale=1, late=1, first_is_fresh=True, patience=(8,)),  # the signal arrives, and the data does not
     Lag(stale=0.5, late=0.5, patience=(0, 0, 2, 8)),
 )

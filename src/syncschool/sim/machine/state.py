@@ -177,7 +177,16 @@ class Lag:
     stale: float = 0  # the chance that a read with a choice takes an older value; at 1, the oldest
     late: float = 0  # the chance that a strong write which returns nothing stays in flight
     first_is_fresh: bool = False  # a thread's first read with a choice takes the newest value
+    has_straggler: bool = False  # the first thread to fence and then take a ticket takes it last
     patience: tuple[int, ...] = (0,)  # rounds that a thread waits for such a choice; one of these is drawn
+
+
+@dataclass(slots=True)
+class Straggler:
+    thread: Thread
+    rounds_left: int
+    changes: int = -1  # the machine's, when it last looked,
+    quiet_rounds: int = 0  # and for how long they have stayed so
 
 
 @dataclass(slots=True, eq=False)
@@ -196,8 +205,10 @@ class Machine:
     landings: int = 0  # writes that have taken their place in coherence order
     delays: int = 0  # reads that were put off or fell behind, and so will see more next time
     output: StringIO = field(default_factory=StringIO)  # of printf
+    fences: int = 0  # places given out in the order of fence.sc
     fence_order: Clock = field(default_factory=dict)  # what precedes the latest fence.sc of device scope
     stirred: dict[Watch, None] = field(default_factory=dict)  # written since their blocks last looked
+    straggler: Straggler | None = None
     endless: tuple[Thread, Site] | None = None  # the first thread to go round a loop with no way out
 
     def allocate(self, region: Region) -> Region:
@@ -254,6 +265,7 @@ class Block:
     # See fence_order.py
     fence_order: Clock = field(default_factory=dict)
     unplaced: list[Thread] = field(default_factory=list)
+    before_unplaced: Clock = field(default_factory=dict)
     has_met_since: bool = False
     view: Clock = field(default_factory=dict)
 
@@ -280,7 +292,7 @@ class Thread:
         "machine", "block", "warp", "rank", "lane", "index", "steps", "pc", "site", "offer", "result",
         "undefined", "stack", "polled", "turns", "copies", "left", "lane_times", "clock", "released",
         "observed", "block_released", "block_observed", "released_at", "observed_at", "in_flight", "patience",
-        "has_chosen", "late_writes",
+        "has_chosen", "late_writes", "detours",
     )  # fmt: skip
 
     steps: Generator[int, None, None]
@@ -306,14 +318,15 @@ class Thread:
         self.left = NEVER  # once it has exited, the time of its last block barrier
         self.lane_times = NO_LANES
         self.clock = self.released = self.observed = self.block_released = self.block_observed = EMPTY
-        self.released_at: dict[Location, Clock] | None = None
-        self.observed_at: dict[Location, Clock] | None = None
+        self.released_at: dict[tuple[Region, int], Clock] | None = None
+        self.observed_at: dict[tuple[Region, int], Clock] | None = None
 
         # See coherence.py
         self.in_flight: tuple[tuple[Location, Write], ...] = ()
         self.patience: int | None = None
         self.has_chosen = False
         self.late_writes = 0
+        self.detours: tuple[Site, ...] = ()
 
 
 def lanes_of(mask: int) -> list[int]:

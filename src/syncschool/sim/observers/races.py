@@ -4,10 +4,10 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..ir.ops import Scope, Space
+from ..ir.ops import Space
 from ..ir.purposes import Purpose
 from ..ir.site import Action, Site
-from ..machine.order import is_one_fence_away, ordered
+from ..machine.order import are_in_scope, can_observe, is_one_fence_away, ordered
 from ..machine.state import Block, Machine, Region, Thread, Touch, Values, Write
 from .conflicts import Conflict, conflict
 from .evidence import Access, Evidence, Sink
@@ -230,9 +230,8 @@ def _rivals(
     if kind is Conflict.OUT_OF_SCOPE:
         if accessors.block is t.block:
             return ()
-        is_block = min(earlier.scope, site.scope) == Scope.BLOCK
-        others = (each for each in accessors.unordered(t) if each[0].block is not t.block)
-        return (each for each in others if is_block or each[0].block.cluster is not t.block.cluster)
+        scope = min(earlier.scope, site.scope)
+        return (each for each in accessors.unordered(t) if not are_in_scope(t, each[0], scope))
     if kind is Conflict.DIFFERENT_VALUES:
         last = next(reversed(accessors.values()))
         is_polled = any(each.purpose == Purpose.POLL for each in special.by_site)
@@ -248,11 +247,14 @@ def _was_observed(t: Thread, earlier: Entry, special: Special) -> bool:
     """
     if earlier[2].action == Action.READ:
         return False
-    landed = earlier[3].landed
+    own = earlier[3]
     for site, accessors in special.by_site.items():
         if site.order and site.action != Action.WRITE and not site.reduction:
             for reader, time, _, write in reversed(accessors.values()):
-                seen = write and (write.landed if site.action == Action.READ else write.follows)
-                if seen and seen >= landed and ordered(t, reader, time):
+                if site.action == Action.READ:
+                    seen = write.landed if write and can_observe(reader, site, write) else 0
+                else:
+                    seen = write.follows
+                if seen >= own.landed and can_observe(reader, site, own) and ordered(t, reader, time):
                     return True
     return False

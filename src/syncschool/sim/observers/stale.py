@@ -46,9 +46,23 @@ class StaleReads:
         def likelihood(stale: StaleRead) -> tuple[int, ...]:
             t, time, site = stale.read
             is_near = victim is not None and t.block is victim.block
-            return bool(stale.handover), t is victim, is_near, site.purpose == Purpose.DATA, time
+            return (
+                bool(site.order),
+                bool(stale.handover),
+                t is victim,
+                is_near,
+                site.purpose == Purpose.DATA,
+                time,
+            )
 
         return max(self._reads.values(), key=likelihood, default=None)
+
+    def missed_claim(self, a: Thread, b: Thread) -> StaleRead | None:
+        """A test by which one of two blocks missed the other's write, after a write of its own."""
+        blocks = {a.block, b.block}
+        tests = (each for each in self._reads.values() if each.read.site.order and each.read.site.decides)
+        between = (each for each in tests if {each.read.thread.block, each.missed.thread.block} == blocks)
+        return next((each for each in between if each.lack == Lack.STORE_THEN_LOAD), None)
 
     def _miss(self, t: Thread, site: Site, location: Location, data: bytes, missed: Write | None) -> None:
         key, cell = (t, site, location), (location.region, location.offset)

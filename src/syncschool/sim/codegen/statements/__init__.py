@@ -3,14 +3,13 @@
 from ...ir.ops import Op
 from .accesses import Accesses
 from .base import Lines
-from .hoisting import Hoisting
 from .meetings import Meetings
 from .registers import Registers
 
 __all__ = ["Lines", "Statements"]
 
 
-class Statements(Registers, Accesses, Meetings, Hoisting):
+class Statements(Registers, Accesses, Meetings):
     """One method for each opcode that is more than arithmetic on registers."""
 
     def of(self, op: Op) -> Lines:

@@ -13,7 +13,8 @@ from ...isa import atomics
 from ...machine import mbarriers
 from ...machine.scheduler import ASIDE
 from ..operands import Unsupported, mask
-from .base import Base, Lines, members_of
+from .base import Lines, members_of
+from .hoisting import Hoisting
 
 _TYPE = re.compile(r"[usbf](8|16|32|64)|b?f16(x2)?")
 # The region that the address `a` points into, for each state space.
@@ -29,7 +30,7 @@ _MODIFIERS = {"weak", "v2", "v4", *ORDERS, *SCOPES, *atomics.OPERATIONS}
 _CACHE_HINTS = re.compile(r"ca|cg|cs|lu|cv|wb|wt|nc|noftz|L1::\w+|L2::(\d+B|evict\w+)")
 
 
-class Accesses(Base):
+class Accesses(Hoisting):
     def _site(self, op: Op, action: Action, **more: Any) -> Site:
         """The site of a load, a store or an atomic."""
         kind = next((part for part in op.parts[1:] if _TYPE.fullmatch(part)), None)
@@ -71,7 +72,7 @@ class Accesses(Base):
         yield f"a = {self.read(address, 'u64')}" + (" & 0xFFFFFFFF" if space == Space.SHARED else "")
         yield f"region = {_REGIONS[space].format(site=f's{site.pc}')}"
         if site.order and site.is_used and not site.mbarrier:
-            yield f"while region.weak and waits_for_news(t, s{site.pc}, region, a): yield {ASIDE}"
+            yield f"while region.weak and gives_way(t, s{site.pc}, region, a): yield {ASIDE}"
         if self.tracking and site.action != Action.WRITE:
             yield "t.undefined = None"
 
@@ -90,7 +91,7 @@ class Accesses(Base):
         yield from self._reach(op, site, op.space, address)
         yield from self.take(targets, site.type, f"load(t, s{site.pc}, region, a)")
         if site.hoisted:
-            yield f"h{op.index} = s{site.pc}"
+            yield from self.after_load(op, f"s{site.pc}")
 
     _ldu_ = _ld_
 

@@ -1,4 +1,4 @@
-"""Tell the machine when the value of a hoisted load gets past its guard. ir/hoisting.py finds the way."""
+"""Tell the machine when the value of a hoisted load is put to use. ir/hoisting.py finds the ways there."""
 
 from ...ir.hoisting import Hoisted
 from ...ir.ops import Op
@@ -10,27 +10,39 @@ class Hoisting(Base):
 
     def hoisting_flags(self) -> list[str]:
         paths = self.function.hoisted.values()
-        flags = [self._flag(path, name) for path in paths for name in sorted(path.gated)]
+        flags = [self._flag(path, name) for path in paths for name in path.registers]
         return [*(f"h{path.load.index}" for path in paths), *flags]
 
     def before_use(self, op: Op) -> Lines:
         for path in self.function.hoisted_through.get(op, ()):
             load = f"h{path.load.index}"
-            carries = "True" if op in path.used_at else self._carries(path, op)
-            if gated := [self._flag(path, name) for name in op.results if name in path.gated]:
-                yield " = ".join([*gated, carries])
-            if op in path.used_at or op in path.leaves_at:
-                yield f"if {load} and ({carries}): {load} = keep(t, {load})"
+            if used := path.uses.get(op):
+                yield f"if {load} and ({self._any(path, used)}): {load} = keep(t, {load})"
+            if op.may_order:
+                yield f"{load} = None"
+            elif op in path.steps:
+                flags = [self._flag(path, name) for name in op.results if name in path.registers]
+                yield " = ".join([*flags, self._carries(path, op)])
+
+    def after_load(self, op: Op, site: str) -> Lines:
+        path = self.function.hoisted[op]
+        yield f"h{op.index} = {site}"
+        yield from (f"{self._flag(path, name)} = {name in op.results}" for name in path.registers)
 
     def _flag(self, path: Hoisted, register: str) -> str:
-        if register in path.gated:
-            return f"h{path.load.index}_{self.operands.variable[register]}"
-        return str(register in path.ungated)
+        return (
+            f"h{path.load.index}_{self.operands.variable[register]}"
+            if register in path.registers
+            else "False"
+        )
+
+    def _any(self, path: Hoisted, registers: list[str]) -> str:
+        return " or ".join(self._flag(path, name) for name in registers if name in path.registers) or "False"
 
     def _carries(self, path: Hoisted, op: Op) -> str:
-        flags = [self._flag(path, name) for name in op.sources]
         if op not in path.gates:
-            return " or ".join(flags)
+            return self._any(path, op.sources if op.is_pure else [])
+        flags = [self._flag(path, name) for name in op.sources]
         if op.opcode == "selp":
             return f"{flags[0]} if {self.read(op.operands[3], 'pred')} else {flags[1]}"
         other = flags.index("False")
