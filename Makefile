@@ -8,7 +8,7 @@ EXTRAS := dev$(GPU_EXTRA)
 COURSE := my-course
 INSTALLED := .venv/.installed-$(EXTRAS)
 
-.PHONY: install lab test test-long test-gpu lint notebooks site bench bench-grading
+.PHONY: install lab test test-long test-mutants test-gpu lint notebooks site bench bench-grading
 
 install: $(INSTALLED)
 
@@ -29,6 +29,9 @@ test: install
 test-long: install
 	SYNCSCHOOL_DEVICE=sim LITMUS=all $(BIN)/pytest -q tests/litmus
 	SYNCSCHOOL_DEVICE=sim $(BIN)/python -m tests.reference.sweep --minutes $(or $(MINUTES),30) $(if $(SEED),--seed $(SEED))
+
+test-mutants: install
+	PYTHONPATH=tests $(BIN)/python -m mutation.sweep
 
 test-gpu: install
 	SYNCSCHOOL_DEVICE=gpu $(BIN)/syncschool doctor

@@ -125,6 +125,9 @@ def round_the_ring_cases(rng):
             "count": zeros(1, np.uint32),
         }
         yield Case(blocks, threads, args, cooperative=True, large=n * rounds > 400)
+    # Among so many barriers, some block is very late for one.
+    args = {"x": addends(rng, 192, 2), "rounds": 45, "count": zeros(1, np.uint32)}
+    yield Case(8, 24, args, cooperative=True, large=True, schedule="random")
 
 
 def takes_in_every_round(trace, case):

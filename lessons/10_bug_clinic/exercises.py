@@ -156,7 +156,7 @@ def find_roots_cases(rng):
     yield case(1, chain(rng.permutation(35)))
     yield case(2, [*range(74), 74, 74, 75, 76, 77, 78])  # only the last warp has work
     yield case(35, chain(rng.permutation(35)))
-    yield case(3, chain(rng.permutation(2052)), huge=True)
+    yield case(2, chain(rng.permutation(1030)), huge=True)
 
 
 def pay_all(payer, payee, amount, balance):
@@ -214,10 +214,10 @@ def lay_end_to_end(sizes):
 
 
 def lay_end_to_end_cases(rng):
-    def case(sizes, gpu=None, large=False):
+    def case(sizes, gpu=None, **how):
         blocks = sizes.size // 32
         args = {"sizes": sizes, "ends": blank(sizes.size, np.int32), "ready": zeros(blocks), "spare": zeros()}
-        return Case(blocks, 32, args, gpu=gpu, large=large)
+        return Case(blocks, 32, args, gpu=gpu, **how)
 
     yield case(ints(rng, 64, 1, 9))
     yield case(ints(rng, 128, 1, 9), ROOM_FOR_TWO)
@@ -226,7 +226,9 @@ def lay_end_to_end_cases(rng):
         np.concatenate([zeros(32), ints(rng, 32, 0, 3), zeros(32), ints(rng, 32, 0, 3)])
     )  # empty records
     yield case(ints(rng, 96, 0, 5 * 10**6), ROOM_FOR_ONE)
-    yield case(ints(rng, 35 * 32, 0, 4 * 10**5))  # a long chain, and so long waits
+    for _ in range(6):  # in some of these a block has a long wait
+        yield case(ints(rng, 8 * 32, 0, 99), large=True, schedule="random")
+    yield case(ints(rng, 35 * 32, 0, 4 * 10**5), large=True)
     yield case(ints(rng, 67 * 32, 0, 99), ROOM_FOR_TWO, large=True)
 
 

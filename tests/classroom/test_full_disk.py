@@ -70,6 +70,14 @@ def test_grade_passes_it_when_the_headers_turn_out_not_to_fit(tmp_path, grade):
     assert result(tmp_path) == "passed"
 
 
+def test_grade_passes_it_when_the_disk_fills_under_the_compiler(tmp_path, grade):
+    """NVRTC maps a file there, and dies of a bus error."""
+    unwary = "from syncschool.cli import main, workers; workers._ROOM_FOR_HEADERS = 0; main()"
+    run = on_small_disk(tmp_path / "disk", "size=1m", "-c", unwary, *grade[2:])
+    assert run.returncode == 0, run.stderr
+    assert result(tmp_path) == "passed"
+
+
 def test_grade_names_the_disk_when_it_cannot_even_make_a_folder(tmp_path, grade):
     run = on_small_disk(tmp_path / "disk", "size=1m,nr_inodes=2", *grade)
     assert run.returncode == 1 and "The temporary disk is full" in run.stderr

@@ -12,7 +12,7 @@ import warnings
 import zlib
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -40,7 +40,7 @@ from .rules import in_task_terms
 
 MAX_STEPS = 400_000  # far more than a small launch needs, and soon used up by an endless loop
 _MAX_STEPS_IF_LARGE = 900_000  # and an endless loop still fits in a trace
-_LARGE_SCHEDULE = "backward"  # quick, and hard on an answer that counts on the order of threads
+_MAX_STEPS_IF_HUGE = 10_000_000
 _RELATIVE_ERROR = 1e-5  # allowed in each float
 _FAILING_WARNINGS = ("race", "stale-read")  # an answer is right by the rules, not by the habits of GPUs
 _NO_ROOM = [*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), "unable to obtain mapped memory"]
@@ -53,6 +53,7 @@ class Verdict:
     details: str = ""  # preformatted
     finding: Finding | None = None
     trace: Trace | None = None  # of the smallest failing case, or of a passing one
+    case: Case | None = None  # the launch that it failed on
     checked: bool = True  # False if the machine or the simulator gave out, so the answer may well be right
 
 
@@ -106,18 +107,16 @@ def _judge_kernel(task: Exercise, code: str, use_gpu: bool) -> Verdict:
     unused, cases = kernel_of(task, code), cases_for(task, code)
     kernel, shown = unused, None
     for number, case in enumerate(cases):
-        if case.huge and _is_right_unchecked(task, kernel, case):
-            continue
         verdict = _try_case(task, kernel, case, number)
-        assert verdict.trace
         if not verdict.passed:
-            if number and verdict.trace.variables and _try_case(task, unused, case, number).passed:
+            if shown and shown.variables and _try_case(task, unused, case, number).passed:
                 verdict.details = (
                     "This would pass as the kernel's first launch, but it is not the first.\n"
                     f"A __device__ variable keeps its value from one launch to the next.\n{verdict.details}"
                 ).strip()
-            return verdict
-        kernel, shown = kernel._after(verdict.trace), shown or verdict.trace
+            return replace(verdict, case=case)
+        if verdict.trace:
+            kernel, shown = kernel._after(verdict.trace), shown or verdict.trace
     summary = (
         f"Right on {len(cases)} launches with random inputs, and clean under {len(SCHEDULES)} schedules."
     )
@@ -151,20 +150,26 @@ def _mismatch_on_gpu(task: Exercise, kernel: Kernel, case: Case) -> str | None:
     return _mismatch(task, case, args)
 
 
-def _is_right_unchecked(task: Exercise, kernel: Kernel, case: Case) -> bool:
+def _try_unchecked(task: Exercise, kernel: Kernel, case: Case) -> Verdict:
     """A plain launch, but in the simulator wherever we are, and with no effect on the kernel's variables."""
     args = copy_all(case.arguments(0))
     launch = Launch.of(case.grid, case.block, case.shared_mem, case.cooperative)
     try:
         with contextlib.redirect_stdout(io.StringIO()):
-            checker.execute(kernel._job(launch, args, case.gpu, dict(kernel._variables), None))
-    except KernelError:
-        return False
-    return not _mismatch(task, case, args)
+            checker.execute(kernel._job(launch, args, case.gpu, dict(kernel._variables), _MAX_STEPS_IF_HUGE))
+    except KernelError as error:
+        return Verdict(
+            False, f"With {case} the kernel cannot finish.", str(error).partition("\n")[2].strip("\n")
+        )
+    if problem := _mismatch(task, case, args):
+        return Verdict(False, f"With {case}: {problem}.", _inputs(task, case, 0))
+    return Verdict(True, "")
 
 
 def _try_case(task: Exercise, kernel: Kernel, case: Case, number: int) -> Verdict:
     """The first failure, or else the first run. A finding explains more than wrong numbers do, so it wins."""
+    if case.huge:
+        return _try_unchecked(task, kernel, case)
     first = None
     for verdict in _runs(task, kernel, case, number):
         if verdict.finding:
@@ -177,18 +182,17 @@ def _try_case(task: Exercise, kernel: Kernel, case: Case, number: int) -> Verdic
 
 def _runs(task: Exercise, kernel: Kernel, case: Case, number: int) -> Iterator[Verdict]:
     """Each schedule, with other contents in the blank arrays each time; then the runs that those call for."""
-    slow = case.large or case.huge
     waiting = deque(
         (number * len(SCHEDULES) + turn, turn)
         for turn, schedule in enumerate(SCHEDULES)
-        if not slow or schedule.name == _LARGE_SCHEDULE
+        if not case.large or schedule.name == case.schedule
     )
     known = {seed for seed, _ in waiting}
     while waiting:
         seed, turn = waiting.popleft()
         trace = kernel.trace(
             case.grid, case.block, case.arguments(turn), case.shared_mem, case.cooperative, seed,
-            gpu=case.gpu, max_steps=_MAX_STEPS_IF_LARGE if slow else MAX_STEPS,
+            gpu=case.gpu, max_steps=_MAX_STEPS_IF_LARGE if case.large else MAX_STEPS,
         )  # fmt: skip
         yield _assess(task, case, trace, turn)
         if seed >= 0:

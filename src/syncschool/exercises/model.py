@@ -30,7 +30,8 @@ class Case:
     cooperative: bool = False
     gpu: Limits | None = None
     large: bool = False  # there for its size or its numbers, and slow, so one schedule is enough
-    huge: bool = False  # too slow even for that: it runs with the checks off, and is traced only if wrong
+    schedule: str = "backward"  # that one; this is quick, and hard on answers that count on an order
+    huge: bool = False  # too slow even for one: it runs with the checks off, for its numbers only
 
     @property
     def blocks(self) -> int:

@@ -1,0 +1,1 @@
+"""Break every solution by machine, and expect the judge to notice: `make test-mutants`."""

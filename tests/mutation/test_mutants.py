@@ -1,0 +1,30 @@
+"""A seeded sample of the sweep that `make test-mutants` runs whole."""
+
+import random
+
+import pytest
+
+from mutation.mutants import Mutant, all_mutants
+from mutation.sweep import Fate, equivalents, fate_of, unknown_equivalents
+from syncschool.exercises import find
+
+SAMPLE = random.Random(0).sample(all_mutants(), 12)
+
+
+@pytest.mark.parametrize("mutant", SAMPLE, ids=lambda mutant: f"{mutant.exercise}, {mutant.name}")
+def test_mutant_fails_or_is_listed_as_equivalent(mutant):
+    fate, why = fate_of(mutant)
+    assert fate.is_fine, f"{fate.value}. {why}"
+
+
+def test_every_listed_mutant_exists_and_has_a_reason():
+    assert unknown_equivalents() == []
+    assert all(reason.strip() for reason in equivalents().values())
+
+
+def test_only_a_failure_by_running_is_a_kill():
+    task = find("reverse_blocks")
+    assert fate_of(Mutant(task.name, "", "no C++"))[0] is Fate.NOT_RUN
+    assert fate_of(Mutant(task.name, "", task.code("solution")))[0] is Fate.SURVIVED
+    exercise, name = next(iter(equivalents()))
+    assert fate_of(Mutant(exercise, name, find(exercise).code("starter")))[0] is Fate.STALE
