@@ -2,8 +2,9 @@
 
 import gc
 import math
+import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
@@ -19,6 +20,8 @@ OLDEST_CARD = {12: 70, 13: 75}  # compute capability, by CUDA version. Before 7.
 # CUfunction_attribute
 _MAX_DYNAMIC_SHARED = 8
 _ALLOW_LARGE_CLUSTERS = 14
+# NumPy arrays are copied back whole, which would undo a launch that another Python thread made meanwhile.
+_HOST_COPIES = threading.Lock()
 _fault = ""  # what stopped the GPU, which then refuses all work from this process
 
 
@@ -139,11 +142,12 @@ class LoadedKernel:
         """Launch on CuPy's current stream. NumPy arrays are copied over and back, which waits for the end."""
         import cupy
 
-        with _explained(self.program.name):
+        buffers = host_buffers(arguments)
+        with _explained(self.program.name), _HOST_COPIES if buffers else nullcontext():
             if launch not in self._accepted:
                 self._accept(launch)
             values = [_value(argument) for argument in arguments]
-            copies = [(buffer, cupy.asarray(buffer.gather(arguments))) for buffer in host_buffers(arguments)]
+            copies = [(buffer, cupy.asarray(buffer.gather(arguments))) for buffer in buffers]
             for buffer, copy in copies:
                 for number, offset in buffer.offsets.items():
                     values[number] = np.uint64(copy.data.ptr + offset)

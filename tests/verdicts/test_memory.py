@@ -36,6 +36,12 @@ PADDING = {
         "clean", 1, 32, OUT.replace("SET", "s[t].n = t;") + "P p = s[31 - t]; p.tag += in[t]; p.tag ^= 3; o[t] = p.tag + p.n;", before=GAPPY
     ),
     "unset_field": Case("uninitialized-read", 1, 32, OUT.replace("SET", "") + "P p = s[31 - t]; o[t] = p.tag + p.n;", before=GAPPY),
+    "padding_copied_to_global_memory": Case(
+        "clean", 1, 32, OUT.replace("SET", "s[t].n = t;") + "o[t] = s[31 - t];", before=GAPPY
+    ),
+    "unset_field_copied_to_global_memory": Case(
+        "uninitialized-read", 1, 32, OUT.replace("SET", "") + "o[t] = s[31 - t];", before=GAPPY
+    ),
     "carry_from_an_unset_byte": Case(
         "uninitialized-read", 1, 1, "__shared__ int w; ((char*)&w)[1] = 1; __syncthreads(); *o = (char)((w + in[9]) >> 8);"
     ),
@@ -91,4 +97,5 @@ OTHERS = {
 
 @each(HOISTED | PADDING | COPIES | OTHERS)
 def test_verdict(case):
-    case.hold(case.check())
+    copies_structs = "o[t] = s[31 - t]" in case.body
+    case.hold(case.check(case.source().replace("int* o", "P* o") if copies_structs else None))
