@@ -106,8 +106,8 @@ class Report:
             " and ".join(f"{n} {word}{'s' if n > 1 else ''}" for n, word in counts if n) or "nothing found"
         )
         tried = ", ".join(f"{name} (seed {seed})" for name, seed in self.schedules[:_NAMED])
-        if more := len(self.schedules[_NAMED:]):
-            tried += f", and {more} more with weak memory"
+        if self.schedules[_NAMED:]:
+            tried += ", and others with weak memory"
         return f"{self.kernel}: {found}." + (f" Schedules tried: {tried}." if tried else "")
 
     def _rest(self) -> list[str]:
