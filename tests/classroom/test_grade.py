@@ -86,7 +86,7 @@ def rows(tmp_path_factory):
         ("wrong", "failed", "out of bounds"),
         ("untouched", "not started", ""),
         ("typo", "failed", 'line 4: error: identifier "totl" is undefined'),
-        ("endless", "failed", "undecided"),
+        ("endless", "failed", "no way out"),
         ("deleted", "missing", "No code cell begins with %%exercise add_vectors"),
         ("duplicated", "passed", "best of 3 versions"),
         ("many", "not checked", "6 versions"),
