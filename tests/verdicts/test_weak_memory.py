@@ -70,6 +70,16 @@ CASES = {
         "if (!b) { atomicExch(x + 1, 1000); atomicExch(x, 1); }"
         "else if (b == 1) { while (!atomicAdd(x, 0)) {} o[atomicAdd(x + 1, 0) - 999] = 1; }", "after a stale read",
     ),
+    "load_then_store": Case("warning race", 2, 1, "ref(*x).store(ref(*x).load() + 1);", "one atomic", ATOMIC),
+    "load_then_store_by_one_writer": Case(
+        "clean", 2, 1, "if (!b) ref(*x).store(ref(*x).load() + 1); else o[b] = ref(*x).load();", before=ATOMIC
+    ),
+    "lost_wake_up": Case(
+        "deadlock", 2, 1,
+        "if (b > 1) return; ref(x[b]).store(1, memory_order_release);"
+        "if (ref(x[1 - b]).load(memory_order_acquire)) atomicExch(x + 2, 1); while (!atomicAdd(x + 2, 0)) {}",
+        "after a stale read|sequential consistency", ATOMIC,
+    ),
     "byte_lock": Case(
         "clean", 3, 1, "if (b > 2) return; atomic_ref<char, thread_scope_device> l(*(char*)x);"
         "do { while (l.load(memory_order_acquire)) {} } while (l.exchange(1, memory_order_acquire));"

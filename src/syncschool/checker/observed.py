@@ -5,6 +5,7 @@ from contextlib import suppress
 from ..diagnostics.findings import Findings, describe
 from ..diagnostics.report import Finding
 from ..diagnostics.words import declares_floats
+from ..sim.ir.purposes import Purpose
 from ..sim.job import Job
 from ..sim.limits import limit
 from ..sim.machine.faults import AtSite, FailedAssertion, Fault, Trap
@@ -14,7 +15,7 @@ from ..sim.observers.meetings import Meetings
 from ..sim.observers.races import Race, Races
 from ..sim.observers.read_only import ReadOnly
 from ..sim.observers.signals import Signals
-from ..sim.observers.stale import StaleRead, StaleReads
+from ..sim.observers.stale import Lack, StaleRead, StaleReads
 from ..sim.observers.trace import Recorder
 from ..sim.observers.undefined import UndefinedValues
 from ..sim.run import Run
@@ -79,10 +80,14 @@ class Observed:
             raise _Halt
 
     def _cause_of_fault(self, fault: Fault) -> StaleRead | None:
-        if not isinstance(fault, AtSite) or not (stale := self._stale.likeliest(fault.thread)):
-            return None
-        is_near = stale.read.thread.block is fault.thread.block and stale.handover
-        return stale if is_near or isinstance(fault, FailedAssertion | Trap) else None
+        victim = fault.thread if isinstance(fault, AtSite) else None
+        stale = self._stale.likeliest(victim)
+        if not stale or isinstance(fault, FailedAssertion | Trap):
+            return stale
+        if victim:
+            return stale if stale.handover and stale.read.thread.block is victim.block else None
+        is_lost_signal = stale.lack == Lack.STORE_THEN_LOAD and stale.read.site.purpose != Purpose.POLL
+        return stale if stale.read.site.order and is_lost_signal else None
 
     def _cause_of(self, evidence: Evidence) -> StaleRead | None:
         """Two threads are both inside a lock, because one of them missed the other's claim to it."""

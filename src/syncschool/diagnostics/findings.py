@@ -60,15 +60,8 @@ def tidy(findings: list[Finding]) -> list[Finding]:
     """Keep one finding for each fault, and drop those that only follow from another."""
     distinct: dict[object, Finding] = {}
     for finding in sorted(findings, key=lambda finding: finding.rank[:-1], reverse=True):
-        lines = [quote.line for quote in finding.quotes]
-        place = (
-            finding.lines
-            if finding.kind == Kind.RACE
-            else lines[-1:]
-            if finding.kind == Kind.BAD_LAUNCH
-            else lines[:1]
-        )
-        key = finding.kind, finding.variable, tuple(place)
+        lines = [quote.line for quote in finding.quotes[finding.cause_quotes :]]
+        key = finding.kind, finding.variable, frozenset(lines if finding.kind == Kind.RACE else lines[:1])
         if key not in distinct or (finding.severity, distinct[key].severity) == ("error", "warning"):
             distinct[key] = finding
     raced = {(f.variable, line) for f in findings if f.kind == Kind.RACE for line in f.lines}

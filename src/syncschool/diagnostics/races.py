@@ -87,9 +87,9 @@ def _read_beside_atomic(race: Race) -> Advice | None:
             "today's GPUs. It is a common idiom, but by the rules a plain read beside an atomic is a race.",
             "drop the test«, or make its read volatile or a relaxed atomic load».",
         )
-    if read.site.rewrite and read.site.rewrite.is_update:
+    if read.site.rewrite and (read.site.rewrite.is_update or read.site.atomic):
         return Advice(
-            "The thread reads the cell and then updates it atomically. Those are two steps, and another "
+            "The thread reads the cell and then changes it atomically. Those are two steps, and another "
             "thread's update can come between them. No barrier makes them one.",
             "one atomic for the whole update, using the old value that it returns: atomicAdd or atomicMax, "
             "or else a loop round atomicCAS.",

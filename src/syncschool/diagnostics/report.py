@@ -43,6 +43,7 @@ class Finding:
     variable: str = ""
     times: tuple[int, ...] = ()  # of the trace events involved
     is_cause: bool = False  # of the others of its kind
+    cause_quotes: int = 0  # how many of the first quotes are of a stale read that led to it
     count: int = 1
     rank: tuple[int, ...] = ()  # as an example of its repeats
     seed: int = 0

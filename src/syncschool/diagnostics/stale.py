@@ -34,6 +34,10 @@ _LACKS = {
         "__threadfence() between the write and the read, in both threads"
         "«, or memory_order_seq_cst on all four».",
     ),
+    Lack.ATOMICITY: (
+        "The thread writes the cell from that value, so the other update is lost. No order helps.",
+        "one atomic for the whole update: atomicAdd or atomicMax, or else a loop round atomicCAS.",
+    ),
     Lack.CHAIN: (
         "No chain of releases and acquires leads from that write to this read, and no sequentially "
         "consistent fence stands between them.",
@@ -74,6 +78,7 @@ def stale_read(stale: StaleRead) -> Finding:
 def blame(symptom: Finding, stale: StaleRead) -> None:
     """Put the cause in front of a finding that followed from it."""
     cause = stale_read(stale)
+    symptom.cause_quotes = len(cause.quotes)
     symptom.quotes = cause.quotes + symptom.quotes
     symptom.title += ", after a stale read"
     symptom.why, symptom.fix = cause.why, cause.fix

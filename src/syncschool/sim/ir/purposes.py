@@ -73,6 +73,12 @@ class Purposes:
     def precedes_fence(self, access: Op) -> bool:
         return any(op.is_fence for op in self.flow.after(access, self._ends_pattern(access)))
 
+    def loses_updates(self, read: Op) -> bool:
+        write = self.rewrites.get(read)
+        if not write or not (write.opcode == "st" or "exch" in write.parts):
+            return False
+        return not self.values.derived(read.results).isdisjoint(write.values)
+
     def update_after(self, read: Op) -> Op | None:
         """An atomic on the same cell that soon follows, whatever its operands."""
         updates = {op for op in self._same_cell(read) if op.is_update}

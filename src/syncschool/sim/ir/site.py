@@ -53,6 +53,7 @@ class Site:
     waits: bool = False  # a plain load on which a loop that does nothing else depends
     reduction: bool = False  # an update by `red`, which never acquires
     rewrite: Op | None = None  # for the read and the write of one `x += ...`, the write
+    loses_updates: bool = False  # a load from whose value a store or an exchange of the same cell is made
     only_looks: bool = False  # an update that changes nothing
     follows_fence: bool = False  # of a volatile access, as are the next two
     precedes_fence: bool = False
@@ -69,6 +70,7 @@ class Site:
     # Derived, for speed
     size: int = field(init=False)  # of the whole access, in bytes
     element_size: int = field(init=False)
+    strong: bool = field(init=False)
     volatile: bool = field(init=False)
     acquires: bool = field(init=False)
     releases: bool = field(init=False)
@@ -77,6 +79,7 @@ class Site:
     def __post_init__(self) -> None:
         self.size = self.layout.size
         self.element_size = self.size // max(len(self.layout.format) - 1, 1) or 1
+        self.strong = bool(self.order)
         self.volatile = self.order == Order.VOLATILE
         self.acquires = self.order in (Order.ACQUIRE, Order.ACQ_REL, Order.SC)
         self.releases = self.order in (Order.RELEASE, Order.ACQ_REL, Order.SC)

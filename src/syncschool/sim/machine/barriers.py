@@ -19,10 +19,9 @@ def _come(t: Thread, site: Site, vote: bool | None, number: int, count: int) -> 
 
 
 def block_barrier(t: Thread, site: Site, number: int, vote: bool | None = None) -> None:
-    t.site, t.pc, t.offer = site, site.pc, vote  # _come, spelled out: nothing is called more often than this
-    t.machine.time += 1
-    for listener in t.machine.on.arrived:
-        listener(t, number, 0)
+    t.site, t.pc, t.offer = site, site.pc, vote
+    if t.machine.on.arrived:  # nothing is called more often than this function
+        _come(t, site, vote, number, 0)
     block = t.block
     barrier = block.barriers[number]
     barrier.waiting.append(t)

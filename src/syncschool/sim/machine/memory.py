@@ -62,9 +62,9 @@ def load(t: Thread, site: Site, region: Region, address: int) -> Values:
     if offset < 0 or offset + size > region.size or offset % size:
         raise BadAddress(t, site, region, address)
     machine.time += 1
-    if site.order:
+    if site.strong:
         t.polled = site, region, offset
-    if (site.order and machine.keeps_order) or (region.weak and (region.locations or t.block.unplaced)):
+    if (site.strong and machine.keeps_order) or (region.weak and (region.locations or t.block.unplaced)):
         values, source = coherence.read(t, site, region, offset)
     else:
         values, source = site.layout.unpack_from(region.data, offset), None
@@ -83,7 +83,7 @@ def store(t: Thread, site: Site, region: Region, address: int, *values: int) -> 
     if region.before_write:
         region.before_write(region, offset)
     machine.time += 1
-    if (site.order and machine.keeps_order) or (region.weak and region.space == Space.GLOBAL):
+    if (site.strong and machine.keeps_order) or (region.weak and region.space == Space.GLOBAL):
         write = coherence.write(t, site, region, offset, values)
     else:
         if region.locations:

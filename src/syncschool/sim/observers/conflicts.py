@@ -39,6 +39,8 @@ def _read_and_write(read: Site, write: Site, space: Space) -> Conflict:
     if not write.order:
         return Conflict.ERROR
     if read.signals:
+        if read.loses_updates and not write.only_looks and _by_scope(read, write) == Conflict.NONE:
+            return Conflict.WARNING
         return _by_scope(read, write)
     if not read.volatile:
         is_filter = read.purpose == Purpose.FILTER and write.action == Action.UPDATE

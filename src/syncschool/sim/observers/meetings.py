@@ -4,11 +4,13 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import permutations
+from operator import attrgetter
 
 from ..ir.site import Action, Site
 from ..machine.state import Block, Machine, Thread, Warp
 from .evidence import Evidence, Sink
 
+_site = attrgetter("site")
 _BARRIERS = 16  # of a block
 
 
@@ -98,7 +100,7 @@ class Meetings:
             self._sink(MisusedBarrier(Misuse.TWICE, t))
 
     def _left_barrier(self, threads: list[Thread]) -> None:
-        first, sites = threads[0], {t.site for t in threads}
+        first, sites = threads[0], set(map(_site, threads))
         if first.site.action != Action.BARRIER:
             return
         if len(sites) > 1:

@@ -19,6 +19,7 @@ class Lack(Enum):
     BOTH = auto()
     SCOPE = auto()
     STORE_THEN_LOAD = auto()  # the reader had written elsewhere, and only fence.sc orders that before a read
+    ATOMICITY = auto()  # the value read is written back to the same cell
     CHAIN = auto()  # none of the above
 
 
@@ -75,7 +76,7 @@ class StaleReads:
         handover = self._signals.handover(missed.thread, missed.time, t, cell)
         own = self._signals.of[t.block].signals.items()
         own_write = next((w for at, w in reversed(own) if w.thread is t and at != cell), None)
-        lack = self._lack(t, missed, handover, own_write)
+        lack = Lack.ATOMICITY if site.loses_updates else self._lack(t, missed, handover, own_write)
         self._reads[key] = StaleRead(
             Access(t, t.machine.time, site), *cell, data, missed, lack, handover, own_write
         )
