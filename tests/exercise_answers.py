@@ -801,3 +801,10 @@ right(
 
 wrong("predict_clusters", "a_list_for_a_number", {"got_5 = 6": "got_5 = [6]"})
 right("predict_verdicts", "chained", {"d = False\ne = False": "d = e = False"})
+
+POLL = "while (done.load(cuda::memory_order_acquire) < steps) {}"
+wrong(
+    "one_counter",
+    "gives up after 20,000 polls",
+    {POLL: "for (int n = 0; n < 20000 && done.load(cuda::memory_order_acquire) < steps; ++n) {}"},
+)

@@ -13,7 +13,7 @@ from .axioms import allowed
 from .kernels import VALUES, assert_failed, check, is_reported, run
 from .shapes import ORDERS, PLACES, SCOPES, SHAPES, TESTS, Litmus
 
-MORE_SEEDS = (*range(-12, 0), *range(4, 12))  # the negative ones have weak memory
+MORE_SEEDS = (*range(-16, -12), *range(-8, 0), *range(4, 12))  # the negative ones have weak memory
 EVERYTHING = os.environ.get("LITMUS") == "all"
 # Each shape at each order, at the narrowest scope that holds its threads. The places take turns.
 SAMPLE = {

@@ -15,7 +15,7 @@ from .detector import Detector, common_bytes, variable
 from .kernels import Generated, kernels
 from .rewrites import on_one_line, renamed
 
-SEEDS = (*range(4), *range(-1, -13, -1))  # the negative ones have weak memory
+SEEDS = (*range(4), *range(-1, -9, -1), -10, -11, *range(-13, -17, -1))  # each kind of schedule
 CASES = Path(__file__).parents[1] / "cases"
 
 Requirement = Callable[[Generated, Counter], None]

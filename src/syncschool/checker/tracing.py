@@ -11,7 +11,7 @@ from ..diagnostics.report import Finding, Report
 from ..errors import LaunchError
 from ..launch import Dim3, Launch, Limits
 from ..sim.job import Job
-from ..sim.machine.schedules import SCHEDULES, WEAK_SEEDS
+from ..sim.machine.schedules import SCHEDULES, STARVING_SEEDS, WEAK_SEEDS
 from ..sim.observers.trace import Event
 from .observed import Observed
 
@@ -31,7 +31,7 @@ class Trace:
     cluster: Dim3
     parameters: list[str]  # the author's name for each PTX parameter; a Numba array takes several
     variables: dict[str, bytes]  # __device__ variables, as the run left them
-    further_seeds: tuple[int, ...]  # runs with weak memory that could end otherwise than this one
+    further_seeds: tuple[int, ...]  # harsher runs that could end otherwise than this one
     stale_read: Finding | None  # the likeliest cause, if this run's results are wrong
 
     def __repr__(self) -> str:
@@ -45,10 +45,12 @@ def trace(job: Job, seed: int, args: tuple[Any, ...]) -> Trace:
     assert observed.recorder
     for window, buffer in enumerate(host_buffers(job.arguments), run.code.layout.first_array):
         buffer.scatter(np.frombuffer(run.machine.heap[window].data, np.uint8), job.arguments)
+    further_seeds: tuple[int, ...] = WEAK_SEEDS if observed.signals.could_be_reordered else ()
+    further_seeds += STARVING_SEEDS if any(site.gives_up for site in run.code.sites) else ()
     return Trace(
         program.name, program.source, job.launch, job.gpu, name, seed, observed.recorder.events(), args,
         Report(program.name, tidy(observed.findings), [(name, seed)]), observed.races, program.cluster,
-        program.parameter_names, run.variables(), WEAK_SEEDS if observed.signals.could_be_reordered else (),
+        program.parameter_names, run.variables(), further_seeds,
         observed.stale_read(),
     )  # fmt: skip
 

@@ -38,6 +38,7 @@ class Purposes:
                 self._at[values.address(op)].append(op)
         self.polling_edges: set[Edge] = set()
         self._polls: set[Op] = set()
+        self.impatient: set[Op] = set()  # polls whose loop does nothing else, and counts its laps
         for edge, loop in flow.loops.items() if any(op.is_strong_read for op in flow.ops) else ():
             self._find_polls(edge, loop)
         # Each read of a cell whose value, or a test of it, leads straight to a write of that cell
@@ -178,8 +179,15 @@ class Purposes:
         ends_loop = values.origins(names(op.guard for op in leaving))
         work = [op for op in inside if op.is_store or (op.is_load and not op.order)]
         worked_on = values.origins(name for op in work if not values.is_broadcast(op) for name in op.sources)
+        counts_laps = any(
+            (op.opcode in ("add", "sub") or "clock" in op.text or "globaltimer" in op.text)
+            and not ends_loop.isdisjoint(op.results)
+            for op in inside
+        )
         for op in inside:
             if op.is_strong_read and not ends_loop.isdisjoint(op.results):
                 self.polling_edges.add(edge)
                 if worked_on.isdisjoint(op.results):
                     self._polls.add(op)
+                    if counts_laps and not work:
+                        self.impatient.add(op)

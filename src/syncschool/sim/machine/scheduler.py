@@ -22,6 +22,7 @@ _FIRST_THREADS = 2048  # started at once; more join only if these turn out to wa
 _WAKE_EVERY = 16  # rounds that a polling or sleeping lane gives way to the rest of its warp
 _IDLE_ROUND = 96  # steps of the budget for a round of polling in vain, which is slow however few poll
 _PATIENCE = 64  # rounds of polling with no thread finishing before more blocks are started
+_LONGEST_STARVING = 150_000  # steps in a run
 _GRACE = 4096  # steps after a loop proves endless, in which other threads may show the cause
 
 
@@ -36,7 +37,7 @@ class Scheduler:
         self.wanted = self.first_blocks(machine.launch)
         self.rounds = self.steps = self.exits = 0
         self.last_exit_step = self.last_exit_round = 0
-        self.endless_since = 0
+        self.endless_since = self.starving_steps = 0
         self.polling = False
         self.latest: Thread | None = None
         # Called once `steps` passes `alarm`. It returns the next alarm, or raises to end the run.
@@ -113,10 +114,23 @@ class Scheduler:
                     warp.ready += warp.aside
                     warp.aside = []
             self._turn(block)
+            if self.schedule.starves:
+                self._starve_others(block)
             changed, delayed, exited = map(ne, self._progress(), before)
             if not self.parking.takes(block, changed or exited, delayed, len(self.blocks)):
                 awake.append(block)
         self.blocks = awake
+
+    def _starve_others(self, block: Block) -> None:
+        while self.starving_steps < _LONGEST_STARVING:
+            impatient = [w for w in block.warps if any(t.polled and t.polled[0].gives_up for t in w.aside)]
+            if not impatient:
+                return
+            for warp in impatient:
+                warp.ready, warp.aside = warp.ready + warp.aside, []
+            steps = self.steps
+            self._turn(block)
+            self.starving_steps += self.steps - steps
 
     def _turn(self, block: Block) -> None:
         schedule, random = self.schedule, self.random

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from operator import attrgetter
 from random import Random
+from typing import Any
 
 from .state import Lag, Thread, Warp
 
@@ -20,6 +21,7 @@ class Schedule:
     backwards: bool = False  # last block and last warp first
     splits_warps: bool = False  # lanes that reach an activemask together may still be parted
     lag: Lag = Lag()
+    starves: bool = False  # a wait that can give up goes on, and nobody else runs, until it does
 
 
 def _furthest_behind(warp: Warp, random: Random) -> list[Thread]:
@@ -56,19 +58,18 @@ SCHEDULES = (
 )
 
 
-# Negative seeds weaken memory further: -4 to -1, then -8 to -5, and all below at random.
-_LAGS = (
-    Lag(stale=1, late=1, has_straggler=True),  # as far behind as can be: store buffering, the last block
-    Lag(stale=1, late=1, first_is_fresh=True, patience=(8,)),  # the signal arrives, and the data does not
-    Lag(stale=0.5, late=0.5, patience=(0, 0, 2, 8)),
+# What negative seeds change: -4 to -1, then -8 to -5, then -12 to -9, and all below.
+_VARIATIONS: tuple[dict[str, Any], ...] = (
+    {"lag": Lag(stale=1, late=1, has_straggler=True)},  # store buffering, and the last block
+    {"lag": Lag(stale=1, late=1, first_is_fresh=True, patience=(8,))},  # the signal comes, and not the data
+    {"lag": Lag(), "starves": True},
+    {"lag": Lag(stale=0.5, late=0.5, patience=(0, 0, 2, 8))},
 )
-WEAK_SEEDS = (-3, -2, -7, -6)  # the first two lags, forward and backward
-FIRST_RANDOM_LAG = -9
+WEAK_SEEDS, STARVING_SEEDS = (-3, -2, -7, -6), (-11, -10)  # each forward and backward
+FIRST_RANDOM_LAG = -13
 
 
 def for_seed(seed: int) -> Schedule:
     """A seed picks the schedule too, so that it alone is enough to replay a run."""
     group, order = divmod(seed, len(SCHEDULES))
-    return (
-        SCHEDULES[order] if seed >= 0 else replace(SCHEDULES[order], lag=_LAGS[min(-group, len(_LAGS)) - 1])
-    )
+    return replace(SCHEDULES[order], **_VARIATIONS[min(-group, len(_VARIATIONS)) - 1] if seed < 0 else {})

@@ -50,6 +50,7 @@ class Accesses(Hoisting):
                 more["rewrite"] = more["rewrite"] or purposes.update_after(op)
             more["waits"] = not op.order and purposes.waits(op)
             more["loses_updates"] = bool(op.order) and purposes.loses_updates(op)
+            more["gives_up"] = op in purposes.impatient
             more["is_used"] = any(self.function.values.uses[name] for name in op.results)
             more["decides"] = not self.function.values.deciding.isdisjoint(op.results)
         if op.is_visible and op.order == Order.VOLATILE and (op.is_store or more["purpose"] != Purpose.DATA):
