@@ -26,7 +26,7 @@ def ints(n=64):
 STORE = kernel("x[threadIdx.x] = 1;")
 ENDLESS = {
     "spinning": ("while (!*(volatile int*)x);", "deadlock"),
-    "counting": ("int n = 0; while (!*(volatile int*)x) n++; x[1] = n;", "undecided"),
+    "counting": ("int n = 0; while (!*(volatile int*)x) n++; x[1] = n;", "deadlock"),
     "writing": (
         "for (int n = 0; !((volatile int*)x)[63]; n++) ((volatile int*)x)[threadIdx.x] = n;",
         "undecided",

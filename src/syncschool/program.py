@@ -27,6 +27,7 @@ class Program:
     # For a PTX parameter's number: one element of what it points to, with the bits set that belong to no
     # field. Empty if there are none, or if they cannot be found. The first call may cost a compile.
     padding: Callable[[int], bytes] = _no_padding
+    record_paddings: Callable[[], list[bytes]] = list  # the same for each struct in the source that has any
 
     def lines(self, places: tuple[ptx.Place, ...]) -> tuple[int, ...]:
         """The author's lines among an instruction's places: the innermost, then its call sites."""

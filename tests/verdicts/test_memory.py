@@ -18,6 +18,11 @@ HOISTED = {
         "clean", 1, 64, S + "for (int i = 0; i < in[5]; ++i) if (in[i + t] == 0) o[64 * i + t] = s[0];"
     ),
     "floats": Case("clean", 1, 64, "__shared__ float m; if (!t) m = 0; __syncthreads(); if (!t) m = in[3]; o[t] = t ? 1.f : m / 3;"),
+    "maximum_in_a_loop": Case('clean', 1, 64, '__shared__ int s[64]; s[t]=in[t]; __syncthreads(); if(!t) s[0]+=5;\nint m=-1; for(int i=0;i<in[6];++i) if(t==0) m=max(m,s[0]+i); o[t]=m;'),
+    "two_tests_in_a_loop": Case('clean', 1, 64, '__shared__ int s[64]; s[t]=in[t]; __syncthreads(); if(!t) s[0]+=5;\nint a=0; for(int i=0;i<in[6];++i) if(t==0&&i%2) a+=s[0]; o[t]=a;'),
+    "vector_wider_than_asked_for": Case('clean', 1, 64, '__shared__ __align__(16) int s[4]; if(t<4) s[t]=in[t]; __syncthreads(); if(t==40) s[3]=9; o[t]=s[0]+s[1]+s[2]; __syncthreads(); x[t]=s[3];'),
+    "unused_element_of_a_vector": Case('clean', 2, 32, 'float4*p=(float4*)in; int i=b*32+t; float4 q=p[63-i]; p[i].w=q.x+q.y+q.z;'),
+    "used_element_of_a_vector": Case("race", 2, 32, "int4* p = (int4*)in; int4 q = p[63 - 32 * b - t]; p[32 * b + t].z = q.x + q.y + q.z;"),
     "kept_by_a_second_thread": Case("race", 1, 64, S + "o[t] = t % 40 == 0 ? s[0] : 0;"),
     "kept_by_the_others": Case("race", 1, 64, S + "o[t] = t != 0 ? s[0] : 0;"),
     "kept_by_and": Case("race", 1, 64, S + "if (t == 33 && s[0] > 2) o[t] = 1;"),
@@ -42,6 +47,11 @@ PADDING = {
     "unset_field_copied_to_global_memory": Case(
         "uninitialized-read", 1, 32, OUT.replace("SET", "") + "o[t] = s[31 - t];", before=GAPPY
     ),
+    "gap_copied_through_a_cast": Case('clean', 1, 32, '__shared__ P s[32]; s[t].c=t; s[t].f=t; s[t].d=t; __syncthreads(); ((P*)o)[t]=s[31-t];', before='struct alignas(16) P{char c; float f; double d;};'),
+    "tail_copied_through_a_cast": Case('clean', 1, 32, '__shared__ P s[32]; s[t].d=t; s[t].i=t; __syncthreads(); ((P*)o)[t]=s[31-t];', before='struct P{double d; int i;};'),
+    "bit_fields_copied_through_a_cast": Case('clean', 1, 32, '__shared__ B s[32]; s[t].a=t; s[t].b=in[t]; __syncthreads(); ((B*)o)[t]=s[31-t];', before='struct B{unsigned a:5,b:6;};'),
+    "union_copied_through_a_cast": Case('clean', 1, 32, '__shared__ U s[32]; s[t].tag=t&1; if(t&1)s[t].d=t; else s[t].i=t; __syncthreads(); ((U*)o)[t]=s[31-t];', before='struct U{int tag; union{int i; double d;};};'),
+    "unset_field_copied_through_a_cast": Case('uninitialized-read', 1, 32, '__shared__ P s[32]; s[t].d=t; __syncthreads(); ((P*)o)[t]=s[31-t];', before='struct P{double d; int i;};'),
     "carry_from_an_unset_byte": Case(
         "uninitialized-read", 1, 1, "__shared__ int w; ((char*)&w)[1] = 1; __syncthreads(); *o = (char)((w + in[9]) >> 8);"
     ),
@@ -64,6 +74,7 @@ COPIES = {
     "source_written_by_a_neighbour": copy("race", f"__syncthreads(); in[63 - t] = 0; {WAIT}", "source"),
     "source_written_after_the_wait": copy("clean", f"{WAIT} in[t] = 0; o[t] = s[t];"),
     "source_read": copy("clean", f"o[t] = in[t]; {WAIT} __syncthreads(); in[63 - t] = s[t];"),
+    "buffer_refilled_while_read": Case('race', 1, 32, '__shared__ int s[2][32]; int n=in[4],a=0; __pipeline_memcpy_async(&s[0][t],in+t,4); __pipeline_commit(); for(int i=0;i<n;++i){ if(i+1<n) __pipeline_memcpy_async(&s[(i+1)&1][t],in+32*(i+1)+t,4); __pipeline_commit(); __pipeline_wait_prior(1); __syncthreads(); a+=s[i&1][31-t]; } o[t]=a;', 'before the read has happened', before='#include <cuda_pipeline.h>'),
     "second_copy": copy("race", f"__pipeline_memcpy_async(s + t, x + t, 4); __pipeline_commit(); {WAIT} o[t] = s[t];"),
     "second_copy_after_the_wait": copy(
         "clean", f"{WAIT} __pipeline_memcpy_async(s + t, x + t, 4); __pipeline_commit(); {WAIT} o[t] = s[t];"
@@ -81,6 +92,8 @@ OTHERS = {
         "out-of-bounds", 1, 32, TWO + "first[t] = t; second[t] = t; __syncthreads(); o[t] = first[31 - t] + second[31 - t];",
         "same address", shared_mem=256,
     ),
+    "dynamic_array_overwritten_by_a_copy": Case('out-of-bounds', 1, 32, 'extern __shared__ int A[]; extern __shared__ int B[]; A[t]=7; __syncthreads(); __pipeline_memcpy_async(B+t,in+t,4); __pipeline_commit(); __pipeline_wait_prior(0); __syncthreads(); o[t]=A[31-t]+B[t];', before='#include <cuda_pipeline.h>', shared_mem=256),
+    "unset_constant_beside_a_set_one": Case('warning uninitialized-read', 1, 32, 'o[t]=Z[t]+Y;', before='__constant__ int Z[32], Y=1;'),
     "dynamic_arrays_offset": Case(
         "clean", 1, 32, TWO + "first[t] = t; second[32 + t] = t; __syncthreads(); o[t] = first[31 - t] + second[63 - t];", shared_mem=256
     ),

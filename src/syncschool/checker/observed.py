@@ -32,7 +32,7 @@ class Observed:
         self.races: list[tuple[int, int]] = []  # the times of every racing pair, if it is traced
         self._found = Findings()
         machine, sites = self.run.machine, self.run.code.sites
-        self.signals = Signals(machine)
+        self.signals = Signals(machine, sites)
         self._stale = StaleReads(machine, self.signals)
         self._undefined = UndefinedValues(machine, self._note, tracking)
         Meetings(machine, self._note, sites)

@@ -132,8 +132,9 @@ def overwritten(evidence: Overwritten) -> Finding:
             for (t, _, site), words in steps
             for line in quote(t, site, f"{who(t)} {words} {program.variable_name(site.array)}")
         ],
-        "Every extern __shared__ array starts at the same address, so these two are the same memory.",
-        f"declare one array, and let {other} be a pointer to where {lost} ends. shared_mem must hold both.",
+        "Every dynamic« (extern __shared__)» array starts at the same address, so these two are one.",
+        f"declare one array, and let {other} be the part of it that starts where {lost} ends. "
+        "shared_mem must hold both.",
         "error" if evidence.is_certain else "warning",
         evidence.region.name,
         (evidence.lost.time, evidence.write.time),

@@ -52,8 +52,15 @@ def _copy(race: Race) -> Advice | None:
         return None
     if not race.in_flight:
         return Advice(
-            "The first thread has waited for its copy, but that wait covers no other thread.",
-            f"{_barrier(copy.thread, other.thread)} after the wait, and before the second access.",
+            "A wait for a copy covers only the thread that started it, and nothing that follows this wait "
+            "holds the second thread back.",
+            "wait for the copy first. The barrier or the signal that lets other threads go on comes after.",
+        )
+    if race.may_want_old_data:
+        return Advice(
+            "The copy is in flight, so the read may get the old data or the new.",
+            "for the old data, __syncthreads() between the reads and the next copy. For the new, commit, "
+            "wait for the copy, and then __syncthreads().",
         )
     if copy.site.action == Action.READ:
         why = "The copy is still in flight, so it may read its source before this write or after it."
@@ -93,6 +100,7 @@ def _read_beside_atomic(race: Race) -> Advice | None:
             "thread's update can come between them. No barrier makes them one.",
             "one atomic for the whole update, using the old value that it returns: atomicAdd or atomicMax, "
             "or else a loop round atomicCAS.",
+            is_cause=True,
         )
     if read.site.purpose == Purpose.TEST and not read.site.order:
         return Advice(
@@ -124,7 +132,14 @@ def _store_beside_atomic(race: Race) -> Advice | None:
     if race.lacks_acquire and race.second.site.action == Action.WRITE:
         return None
     if any(site.operation in ("cas", "exch") or site.purpose == Purpose.POLL for site in sites):
-        return None
+        if any(site.volatile for site in sites):
+            return None
+        return Advice(
+            "Other threads swap or poll this cell atomically. An atomic is safe only against other atomics.",
+            "give a lock back, or raise a flag, with atomicExch. If the store sets the starting value, "
+            "it needs a barrier or a launch of its own.",
+            is_cause=True,
+        )
     a, b = race.first.thread, race.second.thread
     fix = f"{_barrier(a, b)} between the store and the atomics."
     storer = a if sites[0].action == Action.WRITE else b
@@ -146,8 +161,8 @@ def _volatile_signal(race: Race) -> Advice | None:
     if race.conflict != Conflict.WARNING:
         return None
     return Advice(
-        "The volatile value only decides a branch. That is safe if an old value does no harm, as with a hint "
-        "to stop early. It orders nothing.",
+        "PTX lets volatile accesses run beside each other, but the read may get an old value. That is safe "
+        "only if it does no harm, as with a hint to stop early.",
         "say so with atomics«, such as a relaxed cuda::atomic_ref», and fence on each side if data follows.",
     )
 
@@ -162,10 +177,8 @@ def _no_acquire(race: Race) -> Advice | None:
         "second thread's side, so its access may still come first."
     )
     sightings = race.signals.of[race.second.thread.block].sightings.values()
-    if any(
-        seen.access.site.action == Action.UPDATE and seen.access.site.purpose != Purpose.POLL
-        for seen in sightings
-    ):
+    latest = next((seen.access.site for seen in reversed(sightings)), None)
+    if latest and latest.action == Action.UPDATE and latest.purpose != Purpose.POLL:
         why += (
             " NVIDIA's own last-block samples leave this fence out. We are stricter, because the PTX memory "
             "model promises the order only with a fence on each side."
@@ -228,12 +241,29 @@ def _plain_flag(race: Race) -> Advice | None:
 def _exited(race: Race) -> Advice | None:
     (a, time, _), b = race.first, race.second.thread
     has_exited = not a.warp.live >> a.lane & 1
-    if a.block is not b.block or not has_exited or not a.left <= time < b.block.barrier_time:
+    meet = a.block is b.block or a.machine.program.syncs_grid or race.signals.of[b.block].listened
+    if not meet or not has_exited or not a.left <= time < a.block.barrier_time:
         return None
     return Advice(
         "The first thread exited without coming to the barrier. A barrier orders only those who take part.",
         "let that thread reach the barrier before it returns.",
     )
+
+
+def _after_arrival(race: Race) -> Advice | None:
+    a, b = race.first.thread, race.second.thread
+    habits = race.signals.of[a.block]
+    if a.block is not b.block or not habits.splits_barriers:
+        return None
+    return Advice(
+        "This block arrives at barriers without waiting. An arrival passes on only what its thread did "
+        "before it, and only to those who then wait.",
+        "make the first access before its thread arrives, and the second after its thread has waited.",
+    )
+
+
+def _narrow_handover(race: Race) -> Advice | None:
+    return _narrow_fence(race) if race.signals.of[race.second.thread.block].listened else None
 
 
 def _lost_update(race: Race) -> Advice | None:
@@ -316,7 +346,8 @@ def _within_block(a: Thread, b: Thread, note: str) -> Advice:
 # The first that fits is the explanation.
 _CAUSES: tuple[Callable[[Race], Advice | None], ...] = (
     _copy, _narrow_atomics, _read_beside_atomic, _store_beside_atomic, _volatile_signal, _no_acknowledgement,
-    _plain_flag, _no_acquire, _exited, _broken_handover, _lost_update, _same_store, _no_barrier,
+    _plain_flag, _no_acquire, _exited, _after_arrival, _narrow_handover, _broken_handover, _lost_update,
+    _same_store, _no_barrier,
 )  # fmt: skip
 
 

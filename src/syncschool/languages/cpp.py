@@ -55,9 +55,8 @@ class CppKernel:
             names = [parameter.name for parameter in parameters]
             lines = self.source.text.split("\n")
             program = Program(self.name, compiled.ptx, module, entry, self.source.file, lines, names)
-            program.padding = Padding(
-                self.source, instance or _qualified_name(entry.name), entry.name, compiled
-            )
+            padding = Padding(self.source, instance or _qualified_name(entry.name), entry.name, compiled)
+            program.padding, program.record_paddings = padding, padding.of_records
             self._parameters[program] = parameters
             self._images[arch] = program, compiled
         return self._images[arch]

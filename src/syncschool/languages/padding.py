@@ -2,8 +2,10 @@
 
 import contextlib
 import math
+import re
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import and_, or_
 from typing import NamedTuple
 
 from ..compiler import Compiled, Source, compile_source
@@ -14,7 +16,8 @@ from .dwarf import Attribute, Entry, Tag
 _ALIASES = (Tag.TYPEDEF, Tag.CONST, Tag.VOLATILE, Tag.RESTRICT)
 _POINTERS = (Tag.POINTER, Tag.REFERENCE)
 _RECORDS = (Tag.STRUCT, Tag.CLASS, Tag.UNION)
-# The compiler describes a struct only if some code needs its fields. This code does, for each parameter.
+_NAMED_RECORD = re.compile(r"(>\s*|enum\s+)?\b(struct|class|union)\s+(?:\w+\(\w+\)\s*)?(\w+)\s*[{:]")
+# The compiler describes a struct only if some code needs its fields. This code does.
 _PROBE = """
 
 namespace syncschool_probe {
@@ -30,7 +33,7 @@ template <class... P> struct Each<void(P...)> {
     static __device__ void run() { int all[] = {0, need(typename Pointer<P>::type(), 0)...}; }
 };
 }
-__global__ void syncschool_probe_kernel() { syncschool_probe::Each<decltype(KERNEL)>::run(); }
+__global__ void syncschool_probe_kernel() { syncschool_probe::Each<decltype(KERNEL)>::run(); RECORDS }
 """
 
 
@@ -50,33 +53,55 @@ class Padding:
     def __call__(self, parameter: int) -> bytes:
         return self._masks.get(parameter, b"")
 
+    def of_records(self) -> list[bytes]:
+        return self._records
+
+    @cached_property
+    def _records(self) -> list[bytes]:
+        """The same for each struct that the source uses, counting what only some members of a union cover."""
+        masks = set()
+        for entry in self._entries[0]:
+            with contextlib.suppress(LookupError, ValueError):
+                masks.add(_gaps(_layout(entry, in_every_member=True)) if entry.tag in _RECORDS else b"")
+        return sorted(masks - {b""})
+
     @cached_property
     def _masks(self) -> dict[int, bytes]:
         masks = {}
-        for number, parameter in enumerate(self._parameters()):
+        for number, parameter in enumerate(self._entries[1]):
             with contextlib.suppress(LookupError, ValueError):  # void, or a type that is only declared
                 masks[number] = _mask(_type_of(parameter))
         return masks
 
-    def _parameters(self) -> list[Entry]:
+    def _needs(self) -> str:
+        """A name that is out of sight there declares a new type, and so does no harm. A template's would."""
+        records = _NAMED_RECORD.finditer(self._source.code)
+        return "".join(f"syncschool_probe::need(({m[2]} {m[3]}*)0, 0);" for m in records if not m[1])
+
+    @cached_property
+    def _entries(self) -> tuple[list[Entry], list[Entry]]:
+        """All of them, and the kernel's parameters."""
         if self._is_stale():  # the headers no longer describe the code that runs
-            return []
+            return [], []
         options = (*(option for option in self._source.options if "dopt" not in option), "-G")
         # An overloaded kernel has no name that a probe can use, so it makes do with none.
-        for probe in _PROBE.replace("KERNEL", self._name), "":
+        for probe in _PROBE.replace("KERNEL", self._name).replace("RECORDS", self._needs()), "":
             source = replace(self._source, text=self._source.text + probe, options=options)
             with contextlib.suppress(CompileError, LookupError):
                 compiled = compile_source(source, instance=self._name if probe else "", lines=False)
-                functions = {e.attributes.get(Attribute.LINKAGE_NAME): e for e in dwarf.entries(compiled.ptx)}
+                entries = dwarf.entries(compiled.ptx)
+                functions = {e.attributes.get(Attribute.LINKAGE_NAME): e for e in entries}
                 kernel = functions[compiled.symbol or self._symbol]
-                return [child for child in kernel.children if child.tag == Tag.PARAMETER]
-        return []
+                return entries, [child for child in kernel.children if child.tag == Tag.PARAMETER]
+        return [], []
 
 
 def _mask(pointer: Entry) -> bytes:
-    if pointer.tag not in _POINTERS:
-        return b""
-    size, fields = _layout(_type_of(pointer))
+    return _gaps(_layout(_type_of(pointer))) if pointer.tag in _POINTERS else b""
+
+
+def _gaps(layout: _Layout) -> bytes:
+    size, fields = layout
     padding = ~fields & _ones(8 * size)
     return padding.to_bytes(size, "little") if padding else b""
 
@@ -86,25 +111,24 @@ def _type_of(entry: Entry) -> Entry:
     return _type_of(kind) if kind.tag in _ALIASES else kind
 
 
-def _layout(kind: Entry) -> _Layout:
+def _layout(kind: Entry, in_every_member: bool = False) -> _Layout:
     if kind.tag == Tag.ARRAY:
-        size, fields = _layout(_type_of(kind))
+        size, fields = _layout(_type_of(kind), in_every_member)
         count = math.prod(axis.attributes.get(Attribute.COUNT, 0) for axis in kind.children)
         return _Layout(size * count, int.from_bytes(fields.to_bytes(size, "little") * count, "little"))
     size = 8 if kind.tag in _POINTERS else kind.attributes[Attribute.BYTE_SIZE]
     if kind.tag not in _RECORDS:
         return _Layout(size, _ones(8 * size))
-    fields = 0
-    for member in kind.children:
-        if member.tag in (Tag.MEMBER, Tag.INHERITANCE):
-            fields |= _member_bits(member) << 8 * dwarf.member_offset(member)
+    members = (member for member in kind.children if member.tag in (Tag.MEMBER, Tag.INHERITANCE))
+    bits = [_member_bits(member, in_every_member) << 8 * dwarf.member_offset(member) for member in members]
+    fields = reduce(and_ if in_every_member and kind.tag == Tag.UNION else or_, bits or [0])
     return _Layout(size, fields & _ones(8 * size))
 
 
-def _member_bits(member: Entry) -> int:
+def _member_bits(member: Entry, in_every_member: bool) -> int:
     facts = member.attributes
     if Attribute.BIT_SIZE not in facts:
-        return _layout(_type_of(member)).fields
+        return _layout(_type_of(member), in_every_member).fields
     if Attribute.NAME not in facts:  # a bit-field with no name is padding
         return 0
     # DWARF counts a bit-field's offset from the high end of the word that holds it.

@@ -11,7 +11,7 @@ from ...ptx import Address, Operand, width
 from .. import isa
 from ..ir.addresses import address_of
 from ..ir.layout import GRID_COUNTER, literal_bits
-from ..ir.ops import Space, names
+from ..ir.ops import CLOCKS, Space, names
 
 _FLOATS = ("f32", "f64")
 _COUNTER = address_of(Space.GLOBAL, GRID_COUNTER)
@@ -79,7 +79,7 @@ class Operands:
             return self._convert_register(self.variable[operand], self.types[operand], kind)
         if (bits := literal_bits(operand, kind)) is not None:
             return _literal(bits, kind)
-        if operand in ("%clock", "%clock64", "%globaltimer"):
+        if operand in CLOCKS:
             return f"(tick(t) & {mask(kind)})"
         symbol, _, offset = operand.partition("+")
         if expression := _SPECIAL.get(operand) or self._address_of(symbol):

@@ -5,6 +5,7 @@ primitive, and at every lap of a loop. Between two yields a thread touches only 
 so these are the only points where the order of threads can matter.
 """
 
+import math
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -151,14 +152,19 @@ class _FunctionTranslator:
             yield f"t.turns += (s{self._new_site(op, Action.CONTROL, skips=skips).pc},)"
         backward = self.flow.place[target] <= self.flow.place[source]
         if (source, target) in self.flow.endless:
-            yield f"endless(t, s{self._new_site(op, Action.CONTROL).pc})"
-        if (source, target) in self.ir.purposes.polling_edges:
+            yield f"endless(t, s{self._new_site(self._top_of_loop(source, target), Action.CONTROL).pc})"
+        if (source, target) in self.ir.polls.edges:
             yield from (f"t.pc = {self._new_site(op, Action.CONTROL).pc}", f"yield {ASIDE}")
         elif backward:
             yield f"yield {self._new_site(op, Action.CONTROL).pc}"
         yield f"pc = {self.flow.place[target]}"
         if backward:
             yield "continue"
+
+    def _top_of_loop(self, latch: int, header: int) -> Op:
+        """The jump that closes a loop may have any line, or none."""
+        ops = [op for block in self.flow.loops[latch, header] for op in self.flow.blocks[block]]
+        return min(ops, key=lambda op: (self.code.program.lines(op.places)[::-1] or (math.inf,), op.index))
 
     def _return(self) -> list[str]:
         return ["return"] if self.function.is_kernel else ["t.stack = stack", "return"]
@@ -204,6 +210,7 @@ class _FunctionTranslator:
     def _new_site(self, op: Op, action: Action, **details: Any) -> Site:
         places = op.places + self.callers
         site = Site(len(self.code.sites), self.code.program.lines(places), action, op, **details)
+        site.in_wait = op.block in self.ir.polls.waiting
         self.code.sites.append(site)
         return site
 

@@ -54,6 +54,13 @@ class Flow:
         own = self.blocks[op.block]
         return self._along(own[: op.index - own[0].index], op.block, self.predecessors.__getitem__, -1, stop)
 
+    def only_through(self, branch: int, block: int) -> set[int]:
+        """The blocks that run only if the branch goes the way that leads to this one."""
+        arms = [
+            closure([n], lambda n: self.successors[n] if n != branch else ()) for n in self.successors[branch]
+        ]
+        return next((arm for arm in arms if block in arm), set()) - set.intersection(*arms)
+
     def skipped(self, source: int, target: int) -> frozenset[Op]:
         """The barriers and warp primitives that this jump puts out of reach."""
         ahead = self._meetings_ahead

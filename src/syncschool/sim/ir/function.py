@@ -8,6 +8,7 @@ from ...program import Program
 from .flow import Flow
 from .hoisting import Hoisted, hoisted
 from .ops import Op, Space
+from .polls import Polls
 from .purposes import Purposes
 from .values import Values
 
@@ -17,7 +18,8 @@ class Function:
         self.source, self.body, self._module = source, source.body, module
         self.flow = Flow(self.body)
         self.values = Values(self.flow)
-        self.purposes = Purposes(self.flow, self.values)
+        self.polls = Polls(self.flow, self.values)
+        self.purposes = Purposes(self.flow, self.values, self.polls)
         loads = (op for block in self.flow.place for op in self.flow.blocks[block])
         self.hoisted = {op: path for op in loads if (path := hoisted(op, self.flow, self.values))}
         self.hoisted_through: dict[Op, list[Hoisted]] = defaultdict(list)

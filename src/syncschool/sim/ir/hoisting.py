@@ -12,7 +12,7 @@ from .flow import Flow, closure
 from .ops import Op, Space, names
 from .values import Values
 
-_MOST_STEPS = 24  # instructions that a value is followed through
+_MOST_STEPS = 24  # instructions that a value is followed through; more if it is loaded outside any loop
 
 
 @dataclass(eq=False)
@@ -56,9 +56,10 @@ class _Search:
         steps = sorted(
             {op for r in registers for op in values.definitions[r] if op in near} - {load}, key=_index
         )
-        gates = {op for op in steps if _carries(op) and self._is_gate(op, registers)}
+        gates = {op for op in steps if _carries(op) and self._can_drop(op, registers)}
         # Only a variable is known to be there to read, unless the value is so plainly dropped.
-        if len(steps) > _MOST_STEPS or not (gates or self._reads_a_variable(load)):
+        may_have_moved = self._reads_a_variable(load) or any(self._is_gate(op, registers) for op in gates)
+        if not may_have_moved or len(steps) > _MOST_STEPS * (1 if self._loops_around else 5):
             return None
         users = {op for name in registers for op in values.uses[name] if op in near and not _carries(op)}
         uses = {op: _reads(op) & registers for op in users}
@@ -89,14 +90,16 @@ class _Search:
         base = self.values.address(load).base
         return load.space == Space.SHARED or (isinstance(base, str) and base not in self.flow.body.registers)
 
-    def _is_gate(self, op: Op, registers: set[str]) -> bool:
-        carried = [name in registers for name in op.sources]
-        if op.opcode == "selp":
-            return not carried[2]
-        if op.name in ("and.pred", "or.pred") and sum(carried) == 1:
+    def _can_drop(self, op: Op, registers: set[str]) -> bool:
+        if op.name in ("and.pred", "or.pred"):
             # In a[0] && b[0] each operand can decide alone. The first read happened.
-            return not self._comes_from_later_load(op.sources[carried.index(False)])
-        return False
+            return not any(self._comes_from_later_load(name) for name in op.sources if name not in registers)
+        return op.opcode == "selp"
+
+    def _is_gate(self, op: Op, registers: set[str]) -> bool:
+        """Whether something other than the value decides if it is dropped."""
+        deciders = op.sources[2:] if op.opcode == "selp" else op.sources
+        return self._can_drop(op, registers) and not registers.issuperset(deciders)
 
     def _comes_from_later_load(self, register: str) -> bool:
         def later(name: str) -> list[Op]:
@@ -109,14 +112,17 @@ class _Search:
         """Whether it can still hold one run's value when the load runs again."""
         if register in self.load.results or len(self.values.definitions[register]) == 1:
             return False
-        around = [loop for loop in self.flow.loops.values() if self.load.block in loop]
         blocks = {op.block for op in self.values.definitions[register]}
-        return any(not blocks <= loop for loop in around)
+        return any(not blocks <= loop for loop in self._loops_around)
 
     def _outlives_boundary(self, register: str) -> bool:
         return self._is_loop_carried(register) or not self._past_an_order.isdisjoint(
             self.values.uses[register]
         )
+
+    @cached_property
+    def _loops_around(self) -> list[set[int]]:
+        return [loop for loop in self.flow.loops.values() if self.load.block in loop]
 
     @cached_property
     def _past_an_order(self) -> set[Op]:

@@ -43,9 +43,8 @@ class Layout:
 
     def is_unset(self, variable: ptx.Variable) -> bool:
         """Whether it is a __constant__ variable with no initialiser. PTX leaves out one of zeros too."""
-        declaration = (
-            rf"__constant__[^;=]*\b{re.escape(self.program.variable_name(variable.name))}\b[^;=(){{]*;"
-        )
+        name = re.escape(self.program.variable_name(variable.name))
+        declaration = rf"__constant__[^;=]*?\b{name}\s*(\[[^\]]*\]\s*)*[,;]"
         is_blank = variable.space == Space.CONST and not variable.values
         return is_blank and bool(re.search(declaration, "\n".join(self.program.source)))
 

@@ -36,6 +36,7 @@ class Order(StrEnum):
 SPACES = {space.value: space for space in Space if space}
 ORDERS = {order.value: order for order in Order if order}
 SCOPES = {"cta": Scope.BLOCK, "cluster": Scope.CLUSTER, **dict.fromkeys(("gpu", "gl", "sys"), Scope.DEVICE)}
+CLOCKS = {"%clock", "%clock64", "%globaltimer"}
 _DEFAULT_ORDERS = {"atom": Order.RELAXED, "red": Order.RELAXED, "fence": Order.ACQ_REL, "membar": Order.SC}
 _NO_RESULT = {"st", "red", "bra", "brx", "call", "ret", "exit", "trap", "fence", "membar", "nanosleep"}
 _BARRIERS = {"bar", "barrier"}
@@ -88,6 +89,14 @@ class Op:
     @property
     def is_update(self) -> bool:
         return self.opcode in ("atom", "red")
+
+    @property
+    def is_write(self) -> bool:
+        return self.is_store or self.is_update
+
+    @property
+    def reads_clock(self) -> bool:
+        return not CLOCKS.isdisjoint(self.sources)
 
     @property
     def is_fence(self) -> bool:

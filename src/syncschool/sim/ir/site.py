@@ -33,6 +33,7 @@ class Site:
     lines: tuple[int, ...]  # of the author's source, innermost first
     action: Action
     op: Op | None = None
+    in_wait: bool = False  # in a loop that only another thread's write can end
 
     # Atomics, fences and barriers
     order: Order = Order.PLAIN
@@ -60,6 +61,8 @@ class Site:
     precedes_fence: bool = False
     is_polled: bool = False  # a store to a cell that the same function polls
     hoisted: bool = False  # see hoisting.py
+    # Of a vector load that is wider than the source asked for: the offset and site of each element in use
+    elements: list[tuple[int, "Site"]] = field(default_factory=list)
     read_only: bool = False  # a load through the read-only cache
     copies: bool = False  # one end of an asynchronous copy
     mbarrier: bool = False

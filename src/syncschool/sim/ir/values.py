@@ -72,6 +72,18 @@ class Values:
         base, offset = self.of(op.address.base)
         return Value(base, offset + op.address.offset)
 
+    def same_cell(self, op: Op) -> list[Op]:
+        """The accesses whose address is computed as this one's is."""
+        return self._at[self.address(op)]
+
+    @cached_property
+    def _at(self) -> dict[Value, list[Op]]:
+        at = defaultdict(list)
+        for op in self.flow.ops:
+            if op.address and op.space != Space.PARAM:
+                at[self.address(op)].append(op)
+        return at
+
     def is_broadcast(self, op: Op) -> bool:
         """Whether it stores to one fixed shared variable, as a thread does to tell its block a value."""
         if not op.is_store or op.space != Space.SHARED or op.order:

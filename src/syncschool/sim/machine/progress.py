@@ -4,13 +4,16 @@ from collections.abc import Callable, Hashable
 from types import GeneratorType
 from typing import Any
 
+from ..ir.site import Site
 from .state import Thread
 
 _MOST_STATES = 96  # a thread that passes through more than this is computing, not waiting
 
 
-def state_of(t: Thread) -> Hashable:
+def state_of(t: Thread, sites: list[Site]) -> Hashable:
     """Where a thread is and what its registers hold, through all the calls that it is in."""
+    if sites[t.pc].in_wait:  # whatever it counts meanwhile changes nothing
+        return t.pc
     state: list[Any] = []
     call: Any = t.steps
     while isinstance(call, GeneratorType) and call.gi_frame:
@@ -20,7 +23,7 @@ def state_of(t: Thread) -> Hashable:
     return tuple(state)
 
 
-def is_livelock(step_everyone: Callable[[], list[Thread] | None]) -> bool:
+def is_livelock(step_everyone: Callable[[], list[Thread] | None], sites: list[Site]) -> bool:
     """Whether every thread that can run only revisits its states. The callback gives None on any progress."""
     seen: dict[Thread, set[Hashable]] = {}
     longest = calm = 0
@@ -30,7 +33,7 @@ def is_livelock(step_everyone: Callable[[], list[Thread] | None]) -> bool:
             return False
         calm += 1
         for t in threads:
-            states, state = seen.setdefault(t, set()), state_of(t)
+            states, state = seen.setdefault(t, set()), state_of(t, sites)
             if state not in states:
                 states.add(state)
                 longest, calm = max(longest, len(states)), 0

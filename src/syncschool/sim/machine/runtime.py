@@ -82,5 +82,4 @@ def endless(t: Thread, site: Site) -> None:
 def tick(t: Thread) -> int:
     """The clock registers count simulated events. That lets a delay loop end, and measures nothing."""
     t.machine.time += 1
-    t.machine.changes += 1
     return t.machine.time

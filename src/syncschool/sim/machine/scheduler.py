@@ -65,16 +65,16 @@ class Scheduler:
                 self.blocks += [] if self.machine.stirred else self.parking.wake_all()
             elif not self.machine.stirred:
                 quiet += 1
-                self.steps += _IDLE_ROUND if self.polling else 0
+                self.steps += _IDLE_ROUND if self.polling and not self._may_give_up() else 0
             waiting = self.polling and (quiet >= 2 or self.rounds - self.last_exit_round > _PATIENCE)
             if waiting and self._make_room():
                 quiet = 0
             elif quiet >= next_proof and self.latest:
                 # The proof is costly, so it waits until one thread is seen to repeat itself.
-                state = self.latest, progress.state_of(self.latest)
+                state = self.latest, progress.state_of(self.latest, self.sites)
                 if state in states:
                     self.blocks += self.parking.wake_all()
-                    if progress.is_livelock(self._step_everyone) and not self._make_room():
+                    if progress.is_livelock(self._step_everyone, self.sites) and not self._make_room():
                         raise self.stuck(proven=True)
                     next_proof = 4 * quiet
                 states.add(state)
@@ -86,6 +86,10 @@ class Scheduler:
         return Stuck(
             list(dict.fromkeys(blocks)), self.sites, list(self.grid.unstarted()) if proven else [], budget
         )
+
+    def _may_give_up(self) -> bool:
+        polled = self.latest.polled if self.latest else None
+        return bool(polled and polled[0].gives_up)
 
     def _progress(self) -> tuple[int, int, int]:
         return self.machine.changes, self.machine.delays, self.exits

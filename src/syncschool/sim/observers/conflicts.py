@@ -47,9 +47,15 @@ def _read_and_write(read: Site, write: Site, space: Space) -> Conflict:
         return Conflict.WARNING if is_filter else Conflict.ERROR
     if read.purpose == Purpose.FILTER or write.only_looks:
         return _by_scope(read, write)
+    is_fenced = write.follows_fence and read.precedes_fence
+    if read.purpose == Purpose.RETURNED:
+        return Conflict.WARNING
     if read.purpose == Purpose.DATA:
-        return Conflict.WARNING if write.atomic and not read.rewrite else Conflict.ERROR
-    if write.atomic or (write.follows_fence and read.precedes_fence):
+        is_flag_too = is_fenced and read.decides and space == Space.GLOBAL
+        return Conflict.WARNING if (write.atomic or is_flag_too) and not read.rewrite else Conflict.ERROR
+    if _accumulates(write) and not read.precedes_fence:
+        return Conflict.WARNING
+    if write.atomic or is_fenced:
         return _by_scope(read, write)
     is_half_fenced = write.follows_fence or (write.precedes_fence and read.follows_fence)
     if read.purpose == Purpose.HINT or (is_half_fenced and space == Space.GLOBAL):

@@ -34,6 +34,12 @@ class Race(Evidence):
         return self.lacks_acquire and (site.volatile or (site.atomic and site.action == Action.READ))
 
     @property
+    def may_want_old_data(self) -> bool:
+        """A read beside a copy that another thread has only just started may be of what the copy replaces."""
+        (a, started, _), (b, _, site) = self.first, self.second
+        return site.action == Action.READ and a is not b and started > b.block.barrier_time
+
+    @property
     def is_mild(self) -> bool:
         return self.conflict == Conflict.WARNING or self.bypasses_cache
 
@@ -50,7 +56,9 @@ class Race(Evidence):
     def rank(self) -> tuple[int, ...]:
         """The pair that is furthest apart shows how wide the missing synchronisation must be."""
         a, b = self.first.thread, self.second.thread
-        distance = 3 if self.in_flight else (a.block is not b.block) + (a.warp is not b.warp)
+        distance = (a.block is not b.block) + (a.warp is not b.warp)
+        if self.in_flight:
+            distance = -1 if self.may_want_old_data else 3
         return distance, self.lacks_answer, -min(a.rank, b.rank)
 
 
@@ -79,12 +87,7 @@ class Races:
         if found := self._hoisted.get(t.block, {}).pop((t, site), None):
             time, region, offset = found
             if watcher := region.shadows.get(Races):
-                note = (
-                    watcher.note_special
-                    if site.purpose in (Purpose.GUESS, Purpose.FILTER)
-                    else watcher.plain_read
-                )
-                note((t, time, site, None), region, offset)
+                watcher.unusual_read((t, time, site, None), region, offset)
 
     def _forget_hoisted(self, last: Thread) -> None:
         self._hoisted.pop(last.block, None)
@@ -111,7 +114,15 @@ class _Watcher(Shadow):
         elif site.hoisted:
             self.races.put_off(t, site, region, offset)
         else:
-            self.note_special((t, t.machine.time, site, source), region, offset)
+            self.unusual_read((t, t.machine.time, site, source), region, offset)
+
+    def unusual_read(self, entry: Entry, region: Region, offset: int) -> None:
+        t, time, whole, source = entry
+        for start, site in whole.elements or [(0, whole)]:
+            is_special = site.strong or site.copies or site.purpose in (Purpose.GUESS, Purpose.FILTER)
+            (self.note_special if is_special else self.plain_read)(
+                (t, time, site, source), region, offset + start
+            )
 
     def plain_read(self, entry: Entry, region: Region, offset: int) -> None:
         t, size = entry[0], entry[2].size
@@ -245,9 +256,14 @@ def _was_observed(t: Thread, earlier: Entry, special: Special) -> bool:
 
     That is why the last block may reset the ticket counter with a plain store.
     """
-    if earlier[2].action == Action.READ:
-        return False
     own = earlier[3]
+    if earlier[2].action == Action.READ:  # as in `*serving += 1`, it comes before its thread's write
+        later = (
+            each.get(earlier[0]) for site, each in special.by_site.items() if site.op is earlier[2].rewrite
+        )
+        own = next((each[3] for each in later if each and each[1] > earlier[1]), None)
+        if not own or not earlier[2].volatile:
+            return False
     for site, accessors in special.by_site.items():
         if site.order and site.action != Action.WRITE and not site.reduction:
             for reader, time, _, write in reversed(accessors.values()):

@@ -34,15 +34,18 @@ class Habits:
     fenced_at: int = 0
     listened: bool = False
     used_narrow_scope: bool = False
+    splits_barriers: bool = False  # with bar.arrive or an mbarrier
 
 
 class Signals:
-    def __init__(self, machine: Machine) -> None:
+    def __init__(self, machine: Machine, sites: list[Site]) -> None:
         self.of: dict[Block, Habits] = defaultdict(Habits)
         self._cells_written: set[tuple[str, int]] = set()
         self._has_read = False
         machine.on.strong.append(self._strong)
         machine.on.fenced.append(self._fence)
+        if any(site.operation == "arrive" for site in sites):
+            machine.on.arrived.append(self._arrive)
 
     @property
     def could_be_reordered(self) -> bool:
@@ -70,6 +73,9 @@ class Signals:
         signals = self.of[other.block].signals
         return any(acts_for(signals[cell].thread, other) for cell in waited_on & signals.keys())
 
+    def _arrive(self, t: Thread, number: int, count: int) -> None:
+        self.of[t.block].splits_barriers |= t.site.operation == "arrive"
+
     def _fence(self, t: Thread, site: Site) -> None:
         habits = self.of[t.block]
         habits.fenced_at = t.machine.time
@@ -80,6 +86,7 @@ class Signals:
             return
         habits, time = self.of[t.block], t.machine.time
         habits.used_narrow_scope |= site.scope < Scope.DEVICE and region.space == Space.GLOBAL
+        habits.splits_barriers |= site.mbarrier
         if site.is_used:
             habits.listened |= site.signals or site.decides
             self._has_read |= not site.mbarrier

@@ -6,17 +6,15 @@ by bit, for the sake of padding and bit-fields. That takes slower code, in which
 With the quick code this observer only notes that such a value has arisen.
 """
 
-import math
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import NamedTuple
-
-import numpy as np
 
 from ..ir.ops import Space
 from ..ir.site import Action, Site
 from ..machine.state import Machine, Region, Thread, Values, Write, mask_of
 from .evidence import Access, Evidence, Sink
+from .padding import is_padding
 
 _ONES = {size: b"\1" * size for size in (1, 2, 4, 8, 16, 32)}
 
@@ -94,14 +92,18 @@ class UndefinedValues:
     ) -> None:
         """Follows a store of which some elements are undefined. Most may yet be discarded."""
         size, shadow = site.element_size, region.shadows.get(UndefinedValues)
+        offset, escaping = (address & region.mask) - region.start, []
         for n, value in enumerate(values):
-            offset = (address & region.mask) - region.start + n * size
             if not value or not value.bits % 256**size:
                 continue
             if shadow and (region.space == Space.LOCAL or isinstance(value.origin, Unwritten)):
-                shadow.spoil(offset, size, value)
-            elif (value.bits & ~_padding_bits(t, region, offset, size)) % 256**size:
-                self.used(t, site, value, "stores the result")
+                shadow.spoil(offset + n * size, size, value)
+            else:
+                escaping.append(value._replace(bits=value.bits % 256**size << 8 * n * size))
+        if escaping and not is_padding(
+            t.machine.program, region, offset, site, sum(v.bits for v in escaping)
+        ):
+            self.used(t, site, escaping[0], "stores the result")
 
     def _watch(self, region: Region) -> None:
         if region.space in (Space.SHARED, Space.LOCAL) and not region.is_internal:
@@ -180,24 +182,3 @@ class _Shadow:
             self.read(t, site, region, offset, old, None)
             self.observer.used(t, site, next(filter(None, t.undefined)), "builds on it")
             t.undefined = None
-
-
-def _padding_bits(t: Thread, region: Region, offset: int, size: int) -> int:
-    """The bits of an argument's element that belong to no field, by its dtype or by its type in C++."""
-    if len(region.views) != 1:
-        return 0
-    (view,) = region.views
-    dtype = view.array.dtype
-    padding = _gaps(dtype) if dtype.names else b""
-    padding = padding if any(padding) else t.machine.program.padding(view.parameter)
-    return sum(padding[(offset + n) % len(padding)] << 8 * n for n in range(size)) if padding else 0
-
-
-def _gaps(record: np.dtype) -> bytes:
-    """255 for each byte of a record that belongs to no field, and 0 for the others."""
-    element, mask = record.base, bytearray(b"\xff" * record.base.itemsize)
-    if element.fields is None:
-        return bytes(record.itemsize)
-    for kind, offset, *_ in element.fields.values():
-        mask[offset : offset + kind.itemsize] = _gaps(kind)
-    return bytes(mask) * math.prod(record.shape)

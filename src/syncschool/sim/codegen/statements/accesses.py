@@ -2,6 +2,7 @@
 
 import re
 import struct
+from dataclasses import replace
 from typing import Any
 
 from ....ptx import Address, Operand, width
@@ -48,12 +49,12 @@ class Accesses(Hoisting):
             more["purpose"] = purposes.of(op)
             if op.is_load and more["purpose"] == Purpose.DATA:
                 more["rewrite"] = more["rewrite"] or purposes.update_after(op)
-            more["waits"] = not op.order and purposes.waits(op)
+            more["waits"] = not op.order and self.function.polls.is_plain_wait(op)
             more["loses_updates"] = bool(op.order) and purposes.loses_updates(op)
-            more["gives_up"] = op in purposes.impatient
+            more["gives_up"] = op in self.function.polls.impatient
             more["is_used"] = any(self.function.values.uses[name] for name in op.results)
             more["decides"] = not self.function.values.deciding.isdisjoint(op.results)
-        if op.is_visible and op.order == Order.VOLATILE and (op.is_store or more["purpose"] != Purpose.DATA):
+        if op.is_visible and op.order == Order.VOLATILE and (op.is_store or more["decides"]):
             more |= {
                 "follows_fence": purposes.follows_fence(op),
                 "precedes_fence": purposes.precedes_fence(op),
@@ -90,6 +91,10 @@ class Accesses(Hoisting):
         site = self._site(op, Action.READ, hoisted=op in self.function.hoisted, read_only="nc" in op.parts)
         if extra:
             raise Unsupported
+        wanted = [n for n, name in enumerate(op.results) if self.function.values.uses[name]]
+        if op.is_visible and not op.order and 0 < len(wanted) < len(op.results):
+            element = replace(site, layout=_layout(site.type, 1), hoisted=False)
+            site.elements, site.is_ordinary = [(n * element.size, element) for n in wanted], False
         yield from self._reach(op, site, op.space, address)
         yield from self.take(targets, site.type, f"load(t, s{site.pc}, region, a)")
         if site.hoisted:
@@ -147,6 +152,7 @@ class Accesses(Hoisting):
                 self.new_site(op, action, type="b32", layout=words, copies=True)
                 for action in (Action.READ, Action.WRITE)
             )
+            write.array = self.function.dynamic_array(op)
             count = self.read(operands[-1], "u32")
             if self.operands.types.get(str(operands[-1])) == "pred":  # whether to ignore the source
                 count = f"0 if {count} else {read.size}"

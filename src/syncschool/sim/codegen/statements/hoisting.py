@@ -44,7 +44,6 @@ class Hoisting(Base):
             return self._any(path, op.sources if op.is_pure else [])
         flags = [self._flag(path, name) for name in op.sources]
         if op.opcode == "selp":
-            return f"{flags[0]} if {self.read(op.operands[3], 'pred')} else {flags[1]}"
-        other = flags.index("False")
-        lets_pass = self.read(op.operands[1 + other], "pred")
-        return f"{flags[1 - other]} and {'' if op.opcode == 'and' else 'not '}{lets_pass}"
+            return f"{flags[2]} or ({flags[0]} if {self.read(op.operands[3], 'pred')} else {flags[1]})"
+        a, b = (("" if op.opcode == "and" else "not ") + self.read(each, "pred") for each in op.operands[1:])
+        return f"({flags[0]} and ({flags[1]} or {b})) or ({flags[1]} and {a})"
