@@ -211,6 +211,10 @@ class Builder:
         orders = {"ld": ["acquire"], "st": ["release"], "red": ["release"]}
         order = self.pick("relaxed", *orders.get(op, ["acquire", "release", "acq_rel"]))
         place = self.part(cell, byte, *((4, 4, 1, 2, 8) if op in ("ld", "st") else (4, 4, 8)))
+        if (
+            op == "cas" and place.size == 4
+        ):  # for libcu++'s sake, the checker lets this pair with smaller sizes
+            op = "exch"
         return access(op, place, order, self.pick(*scopes))
 
     def block_barrier(self, giver: Actor, taker: Actor) -> Link:

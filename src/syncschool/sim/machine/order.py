@@ -52,10 +52,11 @@ def are_in_scope(a: Thread, b: Thread, scope: Scope) -> bool:
 def can_observe(t: Thread, site: Site, write: Write) -> bool:
     """Whether a strong read and a write are morally strong (8.7).
 
-    Their sizes must agree, except that libcu++ builds its 8-bit and 16-bit atomics on a wider swap.
+    Their sizes must agree, except that libcu++ builds its 8-bit and 16-bit atomics on a 32-bit swap.
     """
     other = write.site
-    fits = site.element_size == other.element_size or "cas" in (site.operation, other.operation)
+    wide = site if site.element_size > other.element_size else other
+    fits = site.element_size == other.element_size or (wide.operation == "cas" and wide.size == 4)
     return bool(other.order) and fits and are_in_scope(t, write.thread, min(site.scope, other.scope))
 
 

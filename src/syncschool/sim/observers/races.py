@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 from ..ir.ops import Space
 from ..ir.purposes import Purpose
@@ -179,6 +180,9 @@ class _Watcher(Shadow):
                 special.in_flight.append(entry)
                 continue
             accessors = special.by_site.get(site) or special.by_site.setdefault(site, Accessors())
+            if site.is_used and (before := accessors.get(t)) and _seen(before):
+                if before[1] < t.block.barrier_time or _seen(entry) < _seen(before):
+                    special.repeated[site, t] = before
             if site.volatile and site.purpose == Purpose.DATA:
                 accessors.add_in_place_of_last(entry)
             else:
@@ -264,13 +268,18 @@ def _was_observed(t: Thread, earlier: Entry, special: Special) -> bool:
         own = next((each[3] for each in later if each and each[1] > earlier[1]), None)
         if not own or not earlier[2].volatile:
             return False
-    for site, accessors in special.by_site.items():
-        if site.order and site.action != Action.WRITE and not site.reduction:
-            for reader, time, _, write in reversed(accessors.values()):
-                if site.action == Action.READ:
-                    seen = write.landed if write and can_observe(reader, site, write) else 0
-                else:
-                    seen = write.follows
-                if seen >= own.landed and can_observe(reader, site, own) and ordered(t, reader, time):
-                    return True
-    return False
+    latest = (entry for each in special.by_site.values() for entry in reversed(each.values()))
+    return any(
+        _seen(entry) >= own.landed and can_observe(entry[0], entry[2], own) and ordered(t, entry[0], entry[1])
+        for entry in chain(latest, special.repeated.values())
+    )
+
+
+def _seen(entry: Entry) -> int:
+    """The place in coherence order of the write that an access observed, or 0."""
+    reader, _, site, write = entry
+    if not write or not site.strong or site.reduction:
+        return 0
+    if site.action == Action.READ:
+        return write.landed if can_observe(reader, site, write) else 0
+    return write.follows

@@ -55,11 +55,12 @@ class Special:
 
     by_site: dict[Site, Accessors] = field(default_factory=dict)
     in_flight: list[Entry] = field(default_factory=list)  # copies
+    # Strong reads that their thread has since repeated. What one saw may order more than the repeat does.
+    repeated: dict[tuple[Site, Thread], Entry] = field(default_factory=dict)
 
     def copy(self) -> "Special":
-        return Special(
-            {site: Accessors(each.values()) for site, each in self.by_site.items()}, [*self.in_flight]
-        )
+        by_site = {site: Accessors(each.values()) for site, each in self.by_site.items()}
+        return Special(by_site, [*self.in_flight], {**self.repeated})
 
 
 @dataclass(slots=True)
