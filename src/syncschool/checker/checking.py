@@ -91,6 +91,8 @@ class _Check:
                 self.results.setdefault(window, set()).add(checksum)
             if stale := observed.stale_read(after_signal=True):
                 self.suspects.append((stale, results))
+        for region in arrays.values():  # the copies would else wait for the garbage collector
+            region.data = bytearray()
 
     def _is_unusual(self, results: dict[int, int]) -> bool:
         """Whether an array differs that every order of threads leaves the same."""

@@ -59,7 +59,8 @@ class Findings(dict[Hashable, Finding]):
 def tidy(findings: list[Finding]) -> list[Finding]:
     """Keep one finding for each fault, and drop those that only follow from another."""
     distinct: dict[object, Finding] = {}
-    for finding in sorted(findings, key=lambda finding: finding.rank[:-1], reverse=True):
+    # A fault that also shows with no stale read is not that read's doing.
+    for finding in sorted(findings, key=lambda each: (not each.cause_quotes, each.rank[:-1]), reverse=True):
         lines = [quote.line for quote in finding.quotes[finding.cause_quotes :]]
         key = finding.kind, finding.variable, frozenset(lines if finding.kind == Kind.RACE else lines[:1])
         if key not in distinct or (finding.severity, distinct[key].severity) == ("error", "warning"):

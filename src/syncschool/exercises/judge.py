@@ -172,7 +172,9 @@ def _try_case(task: Exercise, kernel: Kernel, case: Case, number: int) -> Verdic
         return _try_unchecked(task, kernel, case)
     first = None
     for verdict in _runs(task, kernel, case, number):
-        if verdict.finding:
+        # Numbers that were wrong already are not the doing of a stale read.
+        is_excuse = verdict.finding and verdict.finding.kind == "stale-read" and first and not first.passed
+        if verdict.finding and not is_excuse:
             return verdict
         if first is None or (first.passed and not verdict.passed):
             first = verdict

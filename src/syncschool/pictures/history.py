@@ -59,6 +59,7 @@ def _own_finding(trace: Trace, finding: Finding | None, variable: str | None) ->
         return next((f for f in own if not variable or f.variable in (variable, "")), None)
     if not isinstance(finding, Finding):
         raise PictureError(f"Give one finding, as in report.findings[0], not {type(finding).__name__}.")
+    own = [*own, trace.stale_read] if trace.stale_read else own
     if not (alike := [f for f in own if (f.kind, f.variable) == (finding.kind, finding.variable)]):
         raise PictureError(f"This run lacks that finding. Replay it with trace(..., seed={finding.seed}).")
     return max(alike, key=lambda f: (f is finding, f.lines == finding.lines))

@@ -88,16 +88,20 @@ def sources(events: Iterable[Event]) -> dict[int, list[Event]]:
     """For each read or atomic, by its time, the writes whose values it saw."""
     latest: dict[tuple, Event] = {}
     before: dict[tuple, Event | None] = {}
-    found = {}
+    by_time: dict[int, Event] = {}
+    found: dict[int, list[Event]] = {}
     for event in events:
         if event.kind not in ACCESSES:
             continue
         touched = cells(event)
         if event.kind != "write":
             seen = before if event.stale else latest
-            if writes := {w.time: w for cell in touched if (w := seen.get(cell))}:
+            if event.stale and event.order:  # it may be several writes behind
+                found |= {event.time: [by_time[event.source]]} if event.source in by_time else {}
+            elif writes := {w.time: w for cell in touched if (w := seen.get(cell))}:
                 found[event.time] = list(writes.values())
         if event.kind == "write" or (event.kind == "update" and event.value[0] != event.value[1]):
+            by_time[event.time] = event
             for cell in touched:
                 before[cell], latest[cell] = latest.get(cell), event
     return found

@@ -6,10 +6,12 @@ in flight until an access that is ordered after it. A read that missed a write c
 so a spin loop ends. Reads never run ahead of writes, so load buffering is never shown.
 """
 
+from dataclasses import replace
+
 from ..ir.ops import Order, Scope, Space
 from ..ir.site import Action, Site
 from . import fence_order, order
-from .clocks import EMPTY, join, join_all
+from .clocks import EMPTY, join
 from .fence_order import visible
 from .state import NEVER, Location, Region, Thread, Values, Write
 
@@ -31,13 +33,13 @@ def read(t: Thread, site: Site, region: Region, offset: int) -> tuple[Values, Wr
             _land(location, location.in_flight)
         seen = [(location, location.writes[-1]) for location in found if location.writes]
         values = site.layout.unpack_from(region.data, offset)
-    source = None
+    source = max((write for _, write in seen), key=lambda write: write.landed, default=None)
     for location, write in seen:
         if region.weak:
             _note_reader(t, write)
-        if site.order and not site.mbarrier:
+        # A value that is pieced together from several writes is that of none but the last.
+        if site.order and not site.mbarrier and (write is source or site.size > site.element_size):
             order.observe(t, site, location, write.message if order.can_observe(t, site, write) else EMPTY)
-        source = write if source is None or write.landed > source.landed else source
     for listener in t.machine.on.strong if site.order else ():
         listener(t, site, region, offset, source)
     return values, source
@@ -143,8 +145,8 @@ def _new_location(region: Region, offset: int, size: int, made_by: list[Write]) 
     if size not in region.location_sizes:
         region.location_sizes |= {size}
     if made_by:
-        last, message = max(made_by, key=lambda w: w.landed), join_all(w.message for w in made_by)
-        location.writes.append(Write(last.thread, last.time, last.site, (), message, data, data, last.landed))
+        last = max(made_by, key=lambda write: write.landed)
+        location.writes.append(replace(last, old=data, new=data, readers={}))
     return location
 
 

@@ -180,9 +180,10 @@ class _Watcher(Shadow):
                 special.in_flight.append(entry)
                 continue
             accessors = special.by_site.get(site) or special.by_site.setdefault(site, Accessors())
-            if site.is_used and (before := accessors.get(t)) and _seen(before):
-                if before[1] < t.block.barrier_time or _seen(entry) < _seen(before):
-                    special.repeated[site, t] = before
+            before = accessors.get(t) if site.is_used else None
+            seen = _seen(before) if before else 0
+            if before and seen and (before[1] < t.block.barrier_time or _seen(entry) < seen):
+                special.repeated[site, t] = before
             if site.volatile and site.purpose == Purpose.DATA:
                 accessors.add_in_place_of_last(entry)
             else:

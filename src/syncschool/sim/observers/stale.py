@@ -60,10 +60,19 @@ class StaleReads:
 
     def missed_claim(self, a: Thread, b: Thread) -> StaleRead | None:
         """A test by which one of two blocks missed the other's write, after a write of its own."""
-        blocks = {a.block, b.block}
-        tests = (each for each in self._reads.values() if each.read.site.order and each.read.site.decides)
-        between = (each for each in tests if {each.read.thread.block, each.missed.thread.block} == blocks)
-        return next((each for each in between if each.lack == Lack.STORE_THEN_LOAD), None)
+        for stale in self._reads.values():
+            t, time, site = stale.read
+            has_gone_on = t in (a, b) or time < t.block.barrier_time
+            is_between = {t.block, stale.missed.thread.block} == {a.block, b.block}
+            if (
+                site.order
+                and site.decides
+                and stale.lack == Lack.STORE_THEN_LOAD
+                and is_between
+                and has_gone_on
+            ):
+                return stale
+        return None
 
     def _miss(self, t: Thread, site: Site, location: Location, data: bytes, missed: Write | None) -> None:
         key, cell = (t, site, location), (location.region, location.offset)
