@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -20,9 +21,9 @@ submit(sys.argv[1], find(sys.argv[1]).code("solution"))
 """
 
 
-def on_small_disk(disk, options, *command, fill=False):
+def on_small_disk(folder, options, *command, fill=False):
     """Run Python with a real small file system for its temporary files and its cache."""
-    disk.mkdir()
+    disk = Path("/mnt")  # a short path, since the name of a socket goes under it
     alone = ["unshare", "--map-root-user", "--mount"]
     mount = f'mount -t tmpfs -o {options} none "$TMPDIR"'
     env = os.environ | {"TMPDIR": str(disk), "SYNCSCHOOL_CACHE": str(disk / "cache")}
@@ -30,7 +31,7 @@ def on_small_disk(disk, options, *command, fill=False):
         pytest.skip("this account cannot mount a file system")
     script = [mount, *(['cat /dev/zero 2>/dev/null >"$TMPDIR/ballast"'] if fill else []), 'exec "$@"']
     words = [*alone, "sh", "-c", "; ".join(script), "sh", sys.executable, *command]
-    return subprocess.run(words, env=env, cwd=disk.parent, capture_output=True, text=True, timeout=300)
+    return subprocess.run(words, env=env, cwd=folder, capture_output=True, text=True, timeout=300)
 
 
 def with_file_limit(folder, size, *command):
@@ -59,7 +60,7 @@ def result(folder):
 
 
 def test_grade_passes_it_with_no_room_for_headers(tmp_path, grade):
-    run = on_small_disk(tmp_path / "disk", "size=1m", *grade)
+    run = on_small_disk(tmp_path, "size=1m", *grade)
     assert run.returncode == 0, run.stderr
     assert result(tmp_path) == "passed"
 
@@ -73,19 +74,19 @@ def test_grade_passes_it_when_the_headers_turn_out_not_to_fit(tmp_path, grade):
 def test_grade_passes_it_when_the_disk_fills_under_the_compiler(tmp_path, grade):
     """NVRTC maps a file there, and dies of a bus error."""
     unwary = "from syncschool.cli import main, workers; workers._ROOM_FOR_HEADERS = 0; main()"
-    run = on_small_disk(tmp_path / "disk", "size=1m", "-c", unwary, *grade[2:])
+    run = on_small_disk(tmp_path, "size=1m", "-c", unwary, *grade[2:])
     assert run.returncode == 0, run.stderr
     assert result(tmp_path) == "passed"
 
 
 def test_grade_names_the_disk_when_it_cannot_even_make_a_folder(tmp_path, grade):
-    run = on_small_disk(tmp_path / "disk", "size=1m,nr_inodes=2", *grade)
+    run = on_small_disk(tmp_path, "size=1m,nr_inodes=2", *grade)
     assert run.returncode == 1 and "The temporary disk is full" in run.stderr
     assert not (tmp_path / "grades.csv").exists()
 
 
 def test_a_notebook_passes_it(tmp_path):
-    run = on_small_disk(tmp_path / "disk", "size=1m", "-c", SUBMIT, TASK.name, fill=True)
+    run = on_small_disk(tmp_path, "size=1m", "-c", SUBMIT, TASK.name, fill=True)
     assert run.returncode == 0 and "Passed" in run.stdout, run.stderr
 
 

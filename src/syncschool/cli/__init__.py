@@ -24,7 +24,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except Error as error:
         print(error, file=sys.stderr)
     except OSError as error:
-        print(f"Cannot use {error.filename or 'a file'}: {error.strerror}.", file=sys.stderr)
+        print(f"Cannot use {error.filename or 'a file'}: {error.strerror or error}.", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
     return 1

@@ -55,7 +55,7 @@ class Watchdog:
                 mininterval=1,
             )
         self._bar.set_postfix_str(f"{scheduler.steps:,} steps", refresh=False)
-        self._bar.update(scheduler.exits - self._bar.n)
+        self._bar.update(machine.exits - self._bar.n)
 
     def _global_regions(self) -> list[Region]:
         return [region for region in self._scheduler.machine.heap.values() if region.space == Space.GLOBAL]

@@ -5,7 +5,7 @@ from ..ir.site import Action, Site
 from . import fence_order
 from .state import Region, Straggler, Thread
 
-_LONGEST, _QUIET = 4096, 32  # rounds that a straggler waits in all, and while memory does not change
+_LONGEST, _QUIET = 4096, 32  # rounds that a straggler waits in all, and while no thread exits
 
 
 def gives_way(t: Thread, site: Site, region: Region, address: int) -> bool:
@@ -46,7 +46,7 @@ def _straggles(t: Thread, site: Site, region: Region) -> bool:
     straggler = machine.straggler
     if not straggler or straggler.thread is not t or not straggler.rounds_left:
         return False
-    straggler.quiet_rounds = straggler.quiet_rounds + 1 if straggler.changes == machine.changes else 0
-    straggler.changes = machine.changes
+    straggler.quiet_rounds = straggler.quiet_rounds + 1 if straggler.exits == machine.exits else 0
+    straggler.exits = machine.exits
     straggler.rounds_left = straggler.rounds_left - 1 if straggler.quiet_rounds < _QUIET else 0
     return True

@@ -35,7 +35,7 @@ class Scheduler:
         self.blocks: list[Block] = []  # those that are awake
         self.parking = Parking(machine)
         self.wanted = self.first_blocks(machine.launch)
-        self.rounds = self.steps = self.exits = 0
+        self.rounds = self.steps = 0
         self.last_exit_step = self.last_exit_round = 0
         self.endless_since = self.starving_steps = 0
         self.polling = False
@@ -92,7 +92,7 @@ class Scheduler:
         return bool(polled and polled[0].gives_up)
 
     def _progress(self) -> tuple[int, int, int]:
-        return self.machine.changes, self.machine.delays, self.exits
+        return self.machine.changes, self.machine.delays, self.machine.exits
 
     def _start_blocks(self) -> bool:
         parking = self.parking
@@ -192,7 +192,7 @@ class Scheduler:
         t.stack, t.left = (), block.barrier_time
         block.live -= 1
         warp.live &= ~(1 << t.lane)
-        self.exits += 1
+        self.machine.exits += 1
         self.last_exit_step, self.last_exit_round = self.steps, self.rounds
         self.machine.time += 1
         for listener in self.machine.on.exited:

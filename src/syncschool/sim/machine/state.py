@@ -185,7 +185,7 @@ class Lag:
 class Straggler:
     thread: Thread
     rounds_left: int
-    changes: int = -1  # the machine's, when it last looked,
+    exits: int = -1  # the machine's, when it last looked,
     quiet_rounds: int = 0  # and for how long they have stayed so
 
 
@@ -202,6 +202,7 @@ class Machine:
     on: Listeners = field(default_factory=Listeners)
     time: int = 1  # ticks at every access and synchronisation
     changes: int = 0  # writes that altered memory
+    exits: int = 0
     landings: int = 0  # writes that have taken their place in coherence order
     delays: int = 0  # reads that were put off or fell behind, and so will see more next time
     output: StringIO = field(default_factory=StringIO)  # of printf

@@ -3,17 +3,19 @@
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
 
-from ..ir.ops import Space
+from ..ir.ops import Scope, Space
 from ..ir.purposes import Purpose
 from ..ir.site import Action, Site
-from ..machine.order import are_in_scope, can_observe, is_one_fence_away, ordered
+from ..machine.order import are_in_scope, is_one_fence_away, ordered
 from ..machine.state import Block, Machine, Region, Thread, Touch, Values, Write
 from .conflicts import Conflict, conflict
 from .evidence import Access, Evidence, Sink
+from .observation import Observations, seen_by
 from .shadow import Accessors, Entry, Shadow, Special
 from .signals import Signals
+
+_ENOUGH = 128  # reports of one pair of instructions at one cell; each costs a search
 
 
 @dataclass
@@ -181,10 +183,11 @@ class _Watcher(Shadow):
                 continue
             accessors = special.by_site.get(site) or special.by_site.setdefault(site, Accessors())
             before = accessors.get(t) if site.is_used else None
-            seen = _seen(before) if before else 0
-            if before and seen and (before[1] < t.block.barrier_time or _seen(entry) < seen):
+            seen = seen_by(before) if before else 0
+            if before and seen and (before[1] < t.block.barrier_time or seen_by(entry) < seen):
                 special.repeated[site, t] = before
-            if site.volatile and site.purpose == Purpose.DATA:
+            is_data = site.loses_updates or (site.volatile and site.purpose == Purpose.DATA)
+            if site.scope == Scope.DEVICE and (is_data or site.action == Action.WRITE):
                 accessors.add_in_place_of_last(entry)
             else:
                 accessors.add(entry)
@@ -214,12 +217,20 @@ class _Watcher(Shadow):
             if site.action != Action.READ or copy[2].action != Action.READ:
                 self._report(copy, entry, region, cell, in_flight=True)
                 break
+        observed = None
         for earlier, accessors in special.by_site.items():
             kind = self.races.conflict(earlier, site, region.space)
-            if kind is not Conflict.NONE:
-                rivals = _rivals(kind, earlier, entry, accessors, special)
-                if rival := next((each for each in rivals if not _was_observed(t, each, special)), None):
-                    self._report(rival, entry, region, cell, kind)
+            if kind is Conflict.NONE or special.reported.get((earlier, site), 0) > _ENOUGH:
+                continue
+            observed = observed or Observations(t, special)
+            if not region.weak and earlier.scope == Scope.DEVICE and earlier.action != Action.READ:
+                newest = next(reversed(accessors.values()))
+                if observed.by_own_thread(newest[3]):
+                    continue  # and so were all the writes before it
+            rivals = _rivals(kind, earlier, entry, accessors, special)
+            if rival := next((each for each in rivals if not observed.orders(each)), None):
+                self._report(rival, entry, region, cell, kind)
+                special.reported[earlier, site] = special.reported.get((earlier, site), 0) + 1
 
     def _report(
         self,
@@ -254,33 +265,3 @@ def _rivals(
         is_harmless = is_polled or last[3].operands == entry[3].operands or ordered(t, last[0], last[1])
         return () if is_harmless else (last,)
     return accessors.unordered(t)
-
-
-def _was_observed(t: Thread, earlier: Entry, special: Special) -> bool:
-    """A strong read orders the write that it sees and those before that, though nothing else (8.9.5).
-
-    That is why the last block may reset the ticket counter with a plain store.
-    """
-    own = earlier[3]
-    if earlier[2].action == Action.READ:  # as in `*serving += 1`, it comes before its thread's write
-        later = (
-            each.get(earlier[0]) for site, each in special.by_site.items() if site.op is earlier[2].rewrite
-        )
-        own = next((each[3] for each in later if each and each[1] > earlier[1]), None)
-        if not own or not earlier[2].volatile:
-            return False
-    latest = (entry for each in special.by_site.values() for entry in reversed(each.values()))
-    return any(
-        _seen(entry) >= own.landed and can_observe(entry[0], entry[2], own) and ordered(t, entry[0], entry[1])
-        for entry in chain(latest, special.repeated.values())
-    )
-
-
-def _seen(entry: Entry) -> int:
-    """The place in coherence order of the write that an access observed, or 0."""
-    reader, _, site, write = entry
-    if not write or not site.strong or site.reduction:
-        return 0
-    if site.action == Action.READ:
-        return write.landed if can_observe(reader, site, write) else 0
-    return write.follows

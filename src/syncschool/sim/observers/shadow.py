@@ -57,6 +57,7 @@ class Special:
     in_flight: list[Entry] = field(default_factory=list)  # copies
     # Strong reads that their thread has since repeated. What one saw may order more than the repeat does.
     repeated: dict[tuple[Site, Thread], Entry] = field(default_factory=dict)
+    reported: dict[tuple[Site, Site], int] = field(default_factory=dict)
 
     def copy(self) -> "Special":
         by_site = {site: Accessors(each.values()) for site, each in self.by_site.items()}
