@@ -20,6 +20,7 @@ from .system import require_supported
 
 # Launches from several Python threads take turns, as they do on a GPU's default stream.
 _SIMULATED_STREAM = threading.RLock()
+_LOADING = threading.Lock()  # a kernel that was loaded twice would have two sets of __device__ variables
 
 
 class Kernel:
@@ -158,10 +159,11 @@ class Kernel:
         )
 
     def _on_gpu(self, args: Sequence[Any] | None) -> gpu.LoadedKernel:
-        program, image = self._language.image(args, gpu.limits().compute_capability)
-        if program not in self._loaded:
-            self._loaded[program] = gpu.LoadedKernel(program, image)
-        return self._loaded[program]
+        with _LOADING:
+            program, image = self._language.image(args, gpu.limits().compute_capability)
+            if program not in self._loaded:
+                self._loaded[program] = gpu.LoadedKernel(program, image)
+            return self._loaded[program]
 
     def _as_launched(self, launch: Launch, program: Program) -> Launch:
         if self._language.launches_cooperatively and program.syncs_grid:
