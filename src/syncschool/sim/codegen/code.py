@@ -75,6 +75,7 @@ class Code:
     ) -> Kernel:
         namespace: dict[str, Any] = self._names | {
             "heap": machine.heap,
+            "on_arrival": machine.on.arrived,
             "launch": machine.launch,
             "program": self.program,
             "gpu": gpu,

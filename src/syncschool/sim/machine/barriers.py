@@ -20,7 +20,7 @@ def _come(t: Thread, site: Site, vote: bool | None, number: int, count: int) -> 
 
 def block_barrier(t: Thread, site: Site, number: int, vote: bool | None = None) -> None:
     t.site, t.pc, t.offer = site, site.pc, vote
-    if t.machine.on.arrived:  # nothing is called more often than this function
+    if t.machine.on.arrived:
         _come(t, site, vote, number, 0)
     block = t.block
     barrier = block.barriers[number]

@@ -80,7 +80,8 @@ class Meetings:
             return
         if number >= _BARRIERS or count % 32:
             return self._sink(MisusedBarrier(Misuse.COUNT if count % 32 else Misuse.NUMBER, t, number, count))
-        if not (barrier := t.block.barriers.get(number)):
+        barrier = t.block.barriers.get(number)
+        if not barrier or not (barrier.waiting or barrier.arrived):
             return
         everyone, other = -(-self._threads // 32) * 32, (barrier.waiting or list(barrier.arrived))[0]
         ours, theirs = count or everyone, barrier.count or everyone

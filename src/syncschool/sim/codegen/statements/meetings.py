@@ -44,8 +44,14 @@ class Meetings(Base):
         site.counted = {1: False, 2: True}[len(operands)]
         if site.counted:
             yield f"counted_barrier(t, s{site.pc}, {numbers} or 32 * len(t.block.warps), {waits}{vote})"
-        else:
+        elif vote:
             yield f"block_barrier(t, s{site.pc}, {numbers}{vote})"
+        else:  # nothing runs more often, so a thread that only has to join the queue makes no call
+            yield f"v = t.block.barriers[{numbers}]"
+            yield "if on_arrival or v.count or len(v.waiting) + 1 == t.block.live:"
+            yield f" block_barrier(t, s{site.pc}, {numbers})"
+            yield "else:"
+            yield f" t.site = s{site.pc}; t.pc = {site.pc}; t.offer = None; v.waiting.append(t)"
         if waits:
             yield f"yield {BLOCKED}"
         if target:
